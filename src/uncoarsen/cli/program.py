@@ -12,10 +12,11 @@ from typing import Any, NoReturn
 
 from uncoarsen import __version__
 from uncoarsen.cli.stopping import stoppable
+from uncoarsen.core.arguments import as_flags
 from uncoarsen.publishing.errors import BuildError
 
 # The order of the help. Any other module of this package that adds commands follows these.
-_ORDER = ("recover", "summarize", "classify", "crosstab", "audit", "book")
+_ORDER = ("recover", "summarize", "regress", "classify", "crosstab", "audit", "book")
 
 
 class _OneValue(argparse.Action):
@@ -36,6 +37,13 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(*args, **kwargs)
         for name in (None, "store"):
             self.register("action", name, _OneValue)
+
+    def parse_known_args(self, *args: Any, **kwargs: Any) -> Any:
+        found, rest = super().parse_known_args(*args, **kwargs)
+        # A command's own parser ends first, and its flags are those that messages name.
+        flags = {a.dest: a.option_strings[-1] for a in self._actions if a.option_strings}
+        vars(found).setdefault("flags", flags)
+        return found, rest
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"Error: {message}\nFor the options, run: {self.prog} --help\n")
@@ -84,7 +92,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with stoppable(until_exit=arguments is None), warnings.catch_warnings():
             args = make_parser().parse_args(_join_negative_values(given or ["--help"]))
             warnings.showwarning = _notice
-            args.run(args)
+            with as_flags(args.flags):
+                args.run(args)
     except (ValueError, OSError, BuildError) as error:
         named = isinstance(error, OSError) and error.filename and error.strerror
         text = f"{error.filename}: {error.strerror}." if named else error  # type: ignore[union-attr]

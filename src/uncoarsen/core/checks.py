@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
+from uncoarsen.core.arguments import setting
+
 T = TypeVar("T")
 
 
@@ -24,7 +26,7 @@ def check_choice(value: T, name: str, allowed: Collection[Any]) -> T:
     if not any(value == option for option in allowed):
         options = ", ".join(repr(option) for option in allowed)
         raise ValueError(
-            f"{name} must be one of {options}; got {value!r}.{suggest(value, allowed)}"
+            f"{setting(name)} must be one of {options}; got {value!r}.{suggest(value, allowed)}"
         )
     return value
 
@@ -32,18 +34,20 @@ def check_choice(value: T, name: str, allowed: Collection[Any]) -> T:
 def check_integer(value: Any, name: str, *, minimum: int = 1) -> int:
     """Return `value` as an int if it is a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise ValueError(f"{name} must be a whole number of at least {minimum}; got {value!r}.")
+        raise ValueError(
+            f"{setting(name)} must be a whole number of at least {minimum}; got {value!r}."
+        )
     return int(value)
 
 
 def check_fraction(value: Any, name: str) -> float:
     """Return `value` as a float if it lies strictly between 0 and 1."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise ValueError(f"{name} must be a number between 0 and 1; got {value!r}.")
+        raise ValueError(f"{setting(name)} must be a number between 0 and 1; got {value!r}.")
     number = float(value)
     if not 0 < number < 1:
         hint = f" For {number:g}%, write {number / 100:g}." if 1 < number < 100 else ""
-        raise ValueError(f"{name} must lie strictly between 0 and 1; got {value}.{hint}")
+        raise ValueError(f"{setting(name)} must lie strictly between 0 and 1; got {value}.{hint}")
     return number
 
 
@@ -76,8 +80,8 @@ def as_numbers(value: Any, name: str) -> list[Any]:
             numbers.append(int(item) if whole else float(item))
         except (TypeError, ValueError):
             raise ValueError(
-                f"{name} must be numbers separated by commas; got {item!r} in {value!r}."
+                f"{setting(name)} must be numbers separated by commas; got {item!r} in {value!r}."
             ) from None
     if not numbers:
-        raise ValueError(f"{name} must hold at least one number; got {value!r}.")
+        raise ValueError(f"{setting(name)} must hold at least one number; got {value!r}.")
     return numbers
