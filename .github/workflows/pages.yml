@@ -28,7 +28,7 @@ jobs:
           key: results-${{ hashFiles('src/**', 'uv.lock') }}-${{ github.sha }}
           restore-keys: results-${{ hashFiles('src/**', 'uv.lock') }}-
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - run: make pdf PROFILE=full
         env:
           CHROMIUM: /usr/bin/google-chrome
