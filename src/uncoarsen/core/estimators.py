@@ -1,5 +1,6 @@
 """What our estimators share, and working with one that the user supplies."""
 
+import ast
 import pkgutil
 from typing import Any
 
@@ -27,29 +28,45 @@ def record_features(estimator: Any, X: Any) -> None:
         estimator.feature_names_in_ = np.asarray(names, dtype=object)
 
 
+def _settings(brackets: str) -> dict[str, Any]:
+    """Read ``(name=literal, ...)``. The text is parsed and never run."""
+    call = ast.parse(f"settings{brackets}", mode="eval").body
+    if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)) or call.args:
+        raise ValueError(brackets)
+    return {str(given.arg): ast.literal_eval(given.value) for given in call.keywords}
+
+
 def from_import_path(path: str) -> Any:
-    """Return a new regressor, with its default settings, of the class that `path` names.
+    """Return a new regressor of the class that `path` names, with any settings in its brackets.
 
     Examples
     --------
     >>> from_import_path("sklearn.linear_model.Ridge")
     Ridge()
+    >>> from_import_path("sklearn.linear_model.Ridge(alpha=10, solver='svd')")
+    Ridge(alpha=10, solver='svd')
     """
-    example = "Write it as sklearn.ensemble.RandomForestRegressor."
+    example = "Write it as sklearn.ensemble.RandomForestRegressor(n_estimators=50, max_depth=4)."
+    name, bracket, rest = path.strip().partition("(")
     try:
-        kind = pkgutil.resolve_name(path.strip())
-    except (ImportError, AttributeError, ValueError) as error:
-        raise ValueError(f"The regressor {path!r} cannot be imported: {error}. {example}") from None
-    if not (isinstance(kind, type) and hasattr(kind, "get_params")):
-        raise ValueError(f"{path!r} is no scikit-learn estimator class. {example}")
-    try:
-        regressor = kind()
-    except TypeError as error:
+        settings = _settings(bracket + rest) if bracket else {}
+    except (SyntaxError, TypeError, ValueError):
         raise ValueError(
-            f"{path!r} needs arguments ({error}). Name a subclass that supplies them."
+            f"The settings in {path!r} cannot be read. Each needs a name and a plain value: a "
+            f"number, text in quotes, True, False, None or a list of these. {example}"
         ) from None
+    try:
+        kind = pkgutil.resolve_name(name.strip())
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"The regressor {name!r} cannot be imported: {error}. {example}") from None
+    if not (isinstance(kind, type) and hasattr(kind, "get_params")):
+        raise ValueError(f"{name!r} is no scikit-learn estimator class. {example}")
+    try:
+        regressor = kind(**settings)
+    except TypeError as error:
+        raise ValueError(f"{name!r} needs other settings: {error}. {example}") from None
     if not is_regressor(regressor):
-        raise ValueError(f"{path!r} is no regressor. {example}")
+        raise ValueError(f"{name!r} is no regressor. {example}")
     return regressor
 
 
