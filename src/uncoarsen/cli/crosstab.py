@@ -15,7 +15,8 @@ def add_commands(subparsers: Any) -> None:
     parser = subparsers.add_parser(
         "crosstab",
         help=summary,
-        description=f"{summary.capitalize()}. FILE has one row a unit, such as a polling station. "
+        description=f"{summary.capitalize()}. FILE has one row a unit, such as a polling station, "
+        "or one row a unit and option. "
         "Writes one row a cell: row, column, estimate, lower, upper, minimum and maximum.",
     )
     add_table_argument(parser)
@@ -23,7 +24,6 @@ def add_commands(subparsers: Any) -> None:
     for flag, names, what in [("--rows", "A,B,C", "one"), ("--columns", "X,Y,Z", "the other")]:
         text = f"the columns of counts on {what} ballot"
         add(flag, required=True, action="append", metavar=names, help=text)
-    add("--unit", metavar="COL", help="the column that names the units in messages")
     add(
         "--absent",
         nargs="?",
@@ -32,6 +32,12 @@ def add_commands(subparsers: Any) -> None:
         help="where a unit's two totals differ, count the difference as 'did not vote', or NAME",
     )
     add("--level", type=float, default=0.9, metavar="P", help="the intervals' level (default: 0.9)")
+    add = parser.add_argument_group("the file's shape").add_argument
+    add("--unit", metavar="COL,...", help="the columns that name the units")
+    add("--option", metavar="COL", help="with one row a unit and option, the column of options")
+    add("--count", metavar="COL", help="with --option, the column of counts")
+    add("--contest", metavar="COL", help="with --option, lets --rows and --columns name contests")
+    add("--total", metavar="COL", help="the options hold shares or percentages of this column")
     add = parser.add_argument_group("writing the result").add_argument
     add("-o", "--output", required=True, metavar="OUT.csv", help=".csv, .tsv, .xlsx or .parquet")
     add("--figure", metavar="OUT.png", help="also draw the table, as .png, .svg or .pdf")
@@ -58,8 +64,9 @@ def _crosstab(args: argparse.Namespace) -> None:
             if target.suffix.lower() not in _PICTURES:
                 raise ValueError(f"The figure {args.figure} must end in .png, .svg or .pdf.")
             picture = unfinished.enter_context(atomic_path(target))
-        table = open_table(args)
-        chosen = {name: getattr(args, name) for name in ("unit", "absent", "level")}
+        table = open_table(args, keep_totals=True)
+        own = ("unit", "option", "count", "contest", "total", "absent", "level")
+        chosen = {name: getattr(args, name) for name in own}
         with Progress("Fitting", None):
             cells = crosstab(table, args.rows, args.columns, **chosen, log=print)
         if args.figure:

@@ -29,10 +29,10 @@ def add_table_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=formats)
 
 
-def add_band_options(parser: argparse.ArgumentParser) -> None:
+def add_band_options(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
     """Add the options that say where the bands are and what they mean."""
     group = parser.add_argument_group("the bands")
-    add = group.add_mutually_exclusive_group(required=True).add_argument
+    add = group.add_mutually_exclusive_group(required=required).add_argument
     add("--band", metavar="COL", help="the column of band labels or codes")
     add("--bounds", metavar="LOW,HIGH", help="two columns with each row's own band")
     add = group.add_argument
@@ -89,13 +89,13 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--header-row", type=int, metavar="N", help="the row of column names, counted from 1")
 
 
-def open_table(args: argparse.Namespace) -> "Table":
+def open_table(args: argparse.Namespace, *, keep_totals: bool = False) -> "Table":
     """Read the command's file with its options."""
     from uncoarsen.core.progress import Progress
     from uncoarsen.tables.table import read_table
 
     with Progress(f"Reading {args.file}", None):
-        return read_table(args.file, FileOptions.from_args(args))
+        return read_table(args.file, FileOptions.from_args(args), keep_totals=keep_totals)
 
 
 def extend_file(

@@ -259,7 +259,9 @@ class Table:
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Table
 
 
-def read_table(source: Source, options: FileOptions | None = None) -> Table:
+def read_table(
+    source: Source, options: FileOptions | None = None, *, keep_totals: bool = False
+) -> Table:
     """Read a CSV, TSV, Excel, OpenDocument, Parquet, SPSS or Stata file.
 
     Parameters
