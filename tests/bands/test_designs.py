@@ -7,9 +7,11 @@ import pytest
 from scipy import stats
 
 from uncoarsen import Bands, IntervalRegressor
-from uncoarsen.bands.designs import Design
+from uncoarsen.bands.designs import REPLICATE_TYPES, Counts, Design, Replicates
 from uncoarsen.bands.pooling import pool
 from uncoarsen.core.checks import UncoarsenWarning
+from uncoarsen.tables.columns.design import read_design
+from uncoarsen.tables.table import Table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -19,7 +21,10 @@ DATA = pd.read_csv(REFERENCE / "survreg_data.csv").join(
 )
 CASES = pd.read_csv(REFERENCE / "survey_results.csv").groupby(["design", "distribution"])
 X = DATA[["age", "hours", "job", "low", "high"]]
+FACTORS = pd.read_csv(REFERENCE / "replicate_factors.csv.gz")
+REPLICATED = pd.read_csv(REFERENCE / "replicate_results.csv").groupby(["design", "what"])
 DESIGNS = {
+    "weights": {},
     "clusters": {"clusters": DATA["cluster"]},
     "strata": {"strata": DATA["stratum"]},
     "both": {"clusters": DATA["cluster"], "strata": DATA["stratum"]},
@@ -51,8 +56,101 @@ def test_rows_of_weight_zero_stay_in_the_design():
     kept = DATA["cluster"] > 1
     model = IntervalRegressor(bounds=OWN)
     domain = model.fit(X, None, kept.astype(float), clusters=DATA["cluster"]).bse_
+    assert model.freedom_ == 4
     dropped = model.fit(X[kept], clusters=DATA["cluster"][kept]).bse_
     np.testing.assert_allclose(domain / dropped, np.sqrt((6 / 5) / (5 / 4)))
+
+
+def test_a_domain_in_one_cluster_has_no_errors():
+    inside = (DATA["cluster"] == 3).astype(float)
+    with pytest.warns(UncoarsenWarning, match="no degrees of freedom"):
+        model = IntervalRegressor(bounds=OWN).fit(X, None, inside, clusters=DATA["cluster"])
+    assert model.freedom_ == 0
+    assert model.summary_frame().drop(columns="coef").isna().all(axis=None)
+    assert np.isfinite(model.predict_interval(X)).all()
+
+
+def test_the_scale_of_survey_weights_does_not_matter():
+    first, second = (
+        IntervalRegressor(bounds=OWN).fit(X, None, DATA["weight"] * scale) for scale in (1, 5000)
+    )
+    np.testing.assert_allclose(first.summary_frame(), second.summary_frame(), rtol=1e-7)
+
+
+def replicates(kind):
+    return FACTORS.filter(like=kind).mul(DATA["weight"], axis=0)
+
+
+@pytest.mark.parametrize("kind", [*REPLICATE_TYPES, "weights", "clusters"])
+def test_means_and_differences_match_the_survey_package(kind):
+    named = {"weights": {}, "clusters": {"cluster": "cluster", "strata": "stratum"}}.get(kind)
+    table = Table(DATA if named is not None else DATA.join(replicates(kind)))
+    named = {"replicates": f"{kind.upper()}_*", "replicate_type": kind} if named is None else named
+    design = read_design(table, "weight", **named)
+    values, job = DATA[["value"]].to_numpy(), pd.factorize(DATA["job"], sort=True)[0]
+    few = np.where((DATA["stratum"] <= 2) & DATA["cluster"].between(2, 5), 0, -1)
+    for what, group in [("mean", job), ("domain", few)]:
+        frozen = REPLICATED.get_group((kind, what))
+        np.testing.assert_allclose(design.mean_variance(values, group)[:, 0], frozen["se"] ** 2)
+        assert design.degrees_by(group).tolist() == frozen["freedom"].tolist()
+    gaps = np.r_[0, REPLICATED.get_group((kind, "difference"))["se"]]
+    np.testing.assert_allclose(design.mean_variance(values, job, 0)[:, 0], gaps**2, atol=1e-12)
+
+
+@pytest.mark.parametrize("kind", REPLICATE_TYPES)
+def test_interval_regression_with_replicates_matches_the_survey_package(kind):
+    frozen, model = REPLICATED.get_group((kind, "interval")), IntervalRegressor(bounds=OWN)
+    for given in (replicates(kind), FACTORS.filter(like=kind)):
+        model.fit(X, None, DATA["weight"], replicates=given, replicate_type=kind)
+        np.testing.assert_allclose(model.bse_, frozen["se"], rtol=1e-5)
+        assert model.freedom_ == frozen["freedom"].iloc[0]
+
+
+def test_a_lonely_cluster_counts_alike_in_means_and_totals():
+    with pytest.warns(UncoarsenWarning, match="has one cluster"):
+        design = Design(len(DATA), DATA["cluster"], DATA["lonely"], DATA["weight"])
+    values, share = DATA["value"].to_numpy(), design.weights / design.weights.sum()
+    found = design.mean_variance(values, np.zeros(len(DATA), int))
+    assert found.item() == pytest.approx(design.variance(share * (values - share @ values)).item())
+
+
+def test_counts_give_the_errors_of_their_respondents_or_of_their_margins():
+    counts, values, group = np.array([3.0, 5, 2, 6]), np.array([0.0, 1, 0, 1]), np.r_[0, 0, 1, 1]
+    people = np.repeat(np.arange(4), counts.astype(int))
+    np.testing.assert_allclose(
+        Counts(counts).mean_variance(values, group, 0),
+        Design(16).mean_variance(values[people], group[people], 0),
+        atol=1e-15,
+    )
+    # The share b / (a + b) has the slopes -b and a, over the total squared.
+    found = Counts(counts, np.array([1.0, 2, 0, 0])).mean_variance(values, group)
+    np.testing.assert_allclose(found[:, 0], [(5**2 * 1 + 3**2 * 4) / 8**4, 0])
+
+
+@pytest.mark.parametrize("kind", REPLICATE_TYPES)
+@pytest.mark.parametrize("weight", ["weight", None])
+def test_unnamed_replicate_weights_stop_the_work(kind, weight):
+    table = Table(DATA.join(replicates(kind).rename(columns=lambda n: "wt" + n.split("_")[1])))
+    with pytest.raises(ValueError, match=r"look like replicate weights.*replicates='wt\*'"):
+        read_design(table, weight)
+    assert isinstance(read_design(table, weight, replicates="none"), Design)
+    assert isinstance(read_design(table, weight, cluster="cluster"), Design)
+
+
+def test_replicates_are_known_by_their_values_and_a_scale_is_not_taken_for_them():
+    with pytest.raises(ValueError, match="look like replicate weights"):
+        read_design(Table(DATA.join(replicates("fay"))), "weight")
+    answers = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (len(DATA), 9))).add_prefix("q")
+    assert isinstance(read_design(Table(DATA.join(answers)), "weight"), Design)
+
+
+def test_a_type_that_does_not_suit_the_weights_is_named():
+    with pytest.raises(ValueError, match="would suit sdr"):
+        Replicates(replicates("sdr"), None, DATA["weight"])
+    with pytest.warns(UncoarsenWarning, match="about 0.7 times the right size"):
+        Replicates(replicates("fay"), "brr", DATA["weight"])
+    with pytest.raises(ValueError, match="should average to its weight"):
+        Replicates(100 * replicates("fay"), "fay")
 
 
 @pytest.mark.parametrize("distribution", ["normal", "lognormal"])

@@ -101,7 +101,7 @@ def test_units_do_not_matter(factor):
 
 def test_weights_count_rows_and_a_missing_code_adds_nothing():
     counts = np.arange(len(X)) % 3
-    weighted = IntervalRegressor(BANDS).fit(X, Y, counts)
+    weighted = IntervalRegressor(BANDS, cov_type="classical").fit(X, Y, counts)
     repeated = pd.concat([X.loc[X.index.repeat(counts)], X.head(9).assign(band=np.nan)])
     plain = IntervalRegressor(BANDS).fit(repeated, np.r_[Y.repeat(counts), np.full(9, np.nan)])
     np.testing.assert_allclose(weighted.summary_frame(), plain.summary_frame(), atol=1e-6)

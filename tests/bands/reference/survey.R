@@ -25,6 +25,7 @@ write.csv(d[c("stratum", "cluster", "lonely", "low", "high")], "survey_design.cs
           row.names = FALSE, quote = FALSE, na = "")
 
 designs <- list(
+  weights = svydesign(~1, weights = ~weight, data = d),
   clusters = svydesign(~cluster, weights = ~weight, data = d),
   strata = svydesign(~1, strata = ~stratum, weights = ~weight, data = d),
   both = svydesign(~cluster, strata = ~stratum, weights = ~weight, data = d, nest = TRUE),

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from uncoarsen.bands.truncated import Floats, log_density, log_mass
+from uncoarsen.bands.truncated import log_density, log_mass
+from uncoarsen.core.arrays import Floats
 
 _BLOCK = 8192  # Rows at a time, so that the work stays in the processor's cache.
 _POINT = 1e-6  # An interval this narrow, in standard deviations, has an exact row's slopes.
@@ -84,6 +85,14 @@ class CensoredNormal:
         if self.spread is not None:
             log_scale = log_scale + self.spread[rows] @ theta[p + 1 :]
         return self.design[rows] @ theta[:p] / theta[p], np.exp(log_scale) / theta[p]
+
+    def natural(self, theta: Floats) -> tuple[Floats, Floats]:
+        """Return the coefficients, the log of the scale and delta, and their slopes in `theta`."""
+        p = self.design.shape[1]
+        tau = theta[p]
+        slopes = np.diag(np.r_[np.full(p, 1 / tau), -1 / tau, np.ones(len(theta) - p - 1)])
+        slopes[:p, p] = -theta[:p] / tau**2
+        return np.r_[theta[:p] / tau, -np.log(tau), theta[p + 1 :]], slopes
 
     def terms(self, theta: Floats) -> RowTerms:
         """Return every row's terms at `theta`, unweighted."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
 
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _FLAT = 1e-7  # Information a row below this means that the likelihood has levelled off.
 

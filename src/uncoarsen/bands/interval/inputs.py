@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import suggest
 
 

@@ -1,6 +1,6 @@
 """Linear regression by maximum likelihood on exact, banded and open-ended rows."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
 
@@ -13,22 +13,21 @@ from sklearn.utils.validation import check_is_fitted
 from uncoarsen.bands import truncated
 from uncoarsen.bands.baselines import ExactRowsScoreMixin
 from uncoarsen.bands.bounds import BoundedRows, read_rows
-from uncoarsen.bands.designs import Design, check_weights
+from uncoarsen.bands.designs import NO_FREEDOM, Design, Replicates, check_weights, make_design
 from uncoarsen.bands.edges import Bands
 from uncoarsen.bands.interval import identification
 from uncoarsen.bands.interval.censored import (
     CensoredNormal,
-    Solution,
     covariance_root,
     rough_values,
 )
 from uncoarsen.bands.interval.inputs import log_bounds, variance_columns
 from uncoarsen.bands.interval.summary import summarise
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice, check_fraction, check_integer
 from uncoarsen.core.encoding import FeatureEncoder
 from uncoarsen.core.estimators import FrameInputMixin, record_features
-from uncoarsen.core.notices import notify
+from uncoarsen.core.notices import collected_notices, notify
 
 
 class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
@@ -49,10 +48,11 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
     alpha : float, default=0.0
         Ridge penalty: ``alpha / 2`` times the sum of the squared effects. An effect is that of
         one standard deviation of a number, or of one category, in units of the scale.
-    cov_type : {"classical", "robust"}, default="classical"
-        The inverse of the observed information, or the sandwich. Survey weights need
-        ``"robust"``; ``"classical"`` reads weights as counts of identical rows. With clusters or
-        strata the errors follow the design, whatever this says.
+    cov_type : {"auto", "classical", "robust"}, default="auto"
+        ``"classical"`` is the inverse of the observed information, and reads weights as counts of
+        identical rows. ``"robust"`` is the sandwich. ``"auto"`` is classical without weights, and
+        reads weights as a survey's, as R's ``svysurvreg`` does. With clusters, strata or
+        replicates the errors follow the design, whatever this says.
     band_column : str, default="band"
         The column of `X` that holds the band codes.
     bounds : pair of str, optional
@@ -75,8 +75,8 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
     covariance_ : DataFrame
         The covariance of `params_`.
     freedom_ : float
-        The degrees of freedom of tests and confidence intervals: with a design, clusters less
-        strata, and otherwise infinite.
+        The degrees of freedom of tests and confidence intervals: a survey design's, and
+        otherwise infinite.
     log_likelihood_ : float
         On the scale of the values, without the penalty.
     n_iter_ : int
@@ -107,7 +107,7 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         *,
         variance_features: Any = None,
         alpha: float = 0.0,
-        cov_type: str = "classical",
+        cov_type: str = "auto",
         band_column: str = "band",
         bounds: tuple[Any, Any] | None = None,
         max_iter: int = 100,
@@ -129,6 +129,9 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         *,
         clusters: Any = None,
         strata: Any = None,
+        replicates: Any = None,
+        replicate_type: str | None = None,
+        rho: float | None = None,
     ) -> Self:
         """Maximise the likelihood.
 
@@ -142,20 +145,35 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
             Each row's weight in the log-likelihood.
         clusters, strata : array-like, optional
             Each row's primary sampling unit and stratum. They change only the errors.
+        replicates : array-like of shape (rows, replicates), optional
+            Replicate weights, in place of clusters and strata.
+        replicate_type, rho : optional
+            How they were made, as in `regress`.
         """
         check_choice(self.distribution, "distribution", ("normal", "lognormal"))
-        check_choice(self.cov_type, "cov_type", ("classical", "robust"))
+        check_choice(self.cov_type, "cov_type", ("auto", "classical", "robust"))
         check_integer(self.max_iter, "max_iter")
         if not isinstance(self.alpha, Real) or not 0 <= float(self.alpha) < np.inf:
             raise ValueError(f"alpha must be a number of at least 0; got {self.alpha!r}.")
         rows = read_rows(X, self.bands, self.band_column, self.bounds)
         values = rows.exact_values(y)
-        features = (
-            rows.features.copy()
-        )  # Lays each column out in one piece, which is quicker to read.
-        encoder = FeatureEncoder(drop_first=True, max_categories=500).fit(features)
         weights = check_weights(sample_weight, len(values))
-        survey = None if clusters is strata is None else Design(len(values), clusters, strata)
+        described = (clusters, strata, replicates, replicate_type, rho)
+        surveyed = self.cov_type == "auto" and sample_weight is not None
+        with collected_notices(pass_on=True) as notices:
+            survey = None
+            if surveyed or any(part is not None for part in described):
+                survey = make_design(len(values), weights, *described)
+            self._fit(rows, values, weights, survey)
+        self.notes_: list[str] = list(notices)
+        record_features(self, X)
+        return self
+
+    def _fit(
+        self, rows: BoundedRows, values: Floats, weights: Floats, survey: Design | Replicates | None
+    ) -> None:
+        features = rows.features.copy()  # Each column in one piece is quicker to read.
+        encoder = FeatureEncoder(drop_first=True, max_categories=500).fit(features)
         exact = ~np.isnan(values)
         lower, upper = (np.where(exact, values, edge) for edge in (rows.lower, rows.upper))
         if self.distribution == "lognormal":
@@ -168,35 +186,23 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         varying = variance_columns(self.variance_features, features.columns)
 
         self._encoder: FeatureEncoder = encoder
-        record_features(self, X)
         self.coef_names_: list[str] = list(encoder.get_feature_names_out())
-        self.notes_: list[str] = [
-            f"The {count:,} rarest categories of {name!r} get no coefficient, and count as its "
-            "first. Merge categories, or use BandRecovery, which takes any number."
-            for name, count in encoder.dropped_.items()
-        ]
-        self._counts: tuple[int, ...] = (
-            len(lower),
-            int(exact.sum()),
-            int(np.isinf(upper - lower).sum()),
+        for name, count in encoder.dropped_.items():
+            notify(
+                f"The {count:,} rarest categories of {name!r} get no coefficient, and count as its "
+                "first. Merge categories, or use BandRecovery, which takes any number."
+            )
+        self._counts = (len(lower), int(exact.sum()), int(np.isinf(upper - lower).sum()))
+        self.freedom_ = survey.degrees(used) if survey else np.inf
+        self._design_facts = survey.facts if survey else ()
+        self._estimate(
+            encoder.with_intercept(features), lower, upper, weights, varying, survey, used
         )
-        self.freedom_ = survey.freedom if survey else np.inf
-        self._design_facts = (
-            (("Clusters", str(survey.n_clusters)), ("Strata", str(survey.n_strata)))
-            if survey
-            else ()
-        )
-
-        def variance(influence: Floats) -> Floats:
-            return survey.covariance(influence, used) if survey else influence.T @ influence
-
-        sandwich = variance if survey or self.cov_type == "robust" else None
-        self._estimate(encoder.with_intercept(features), lower, upper, weights, varying, sandwich)
         if self.distribution == "lognormal":
             self.log_likelihood_ -= float(weights[exact] @ lower[exact])
-        for note in self.notes_:
-            notify(note)
-        return self
+        if not self.freedom_:
+            notify(NO_FREEDOM)
+            self.covariance_, self.bse_ = self.covariance_ * np.nan, self.bse_ * np.nan
 
     def _estimate(
         self,
@@ -205,7 +211,8 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         upper: Floats,
         weights: Floats,
         varying: list[Any],
-        sandwich: Callable[[Floats], Floats] | None,
+        survey: Design | Replicates | None,
+        used: Any,
     ) -> None:
         # Values and weights are put on a standard scale, so that one tolerance suits all data.
         heft, n = weights.mean(), len(weights)
@@ -218,7 +225,7 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         kept = identification.independent_columns(gram + np.diag(ridge))
         names = np.array(["intercept", *self.coef_names_])
         if not kept.all():
-            self.notes_.append(
+            notify(
                 f"Collinear: {identification.listing(names[~kept].tolist())} can be worked out "
                 "from the columns before, and got a coefficient of 0. Drop them, or set alpha."
             )
@@ -238,11 +245,12 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         # method going until the likelihood of even one separated row has levelled off.
         tol = min(max(1e-15 * n, 1e-13), 1e-10)
         options: dict[str, Any] = {"tol": tol, "max_iter": self.max_iter}
-        solution = problem.maximise(np.r_[beta, 1.0] / sigma, np.r_[ridge, 0.0], **options)
+        ridge = np.r_[ridge, 0.0]
+        solution = problem.maximise(np.r_[beta, 1.0] / sigma, ridge, **options)
         if spread.size:
             problem.spread, zeros = spread, np.zeros(spread.shape[1])
-            start = np.r_[solution.theta, zeros]
-            solution = problem.maximise(start, np.r_[ridge, 0.0, zeros], **options)
+            ridge = np.r_[ridge, zeros]
+            solution = problem.maximise(np.r_[solution.theta, zeros], ridge, **options)
         self.n_iter_, self.converged_ = max(solution.n_iter, 1), solution.converged
         perfect = solution.theta[p] > 1e7 or (
             not self._counts[1] and solution.log_likelihood > -1e-6
@@ -252,39 +260,43 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         )
         if trouble or not solution.converged:
             self.converged_ = False
-            self.notes_.append(
+            notify(
                 trouble
                 or f"The fit did not converge in {solution.n_iter} steps. Raise max_iter, or "
                 "simplify the model; the scale may be unidentified for some rows."
             )
+        natural, jacobian = problem.natural(solution.theta)
         root = covariance_root(solution.information)
-        covariance = root @ root.T
-        if sandwich:
-            covariance = sandwich((problem.scores(solution.theta) * weights[:, None]) @ covariance)
+        if isinstance(survey, Replicates):
+
+            def refit(others: Floats) -> Floats:
+                again = replace(problem, weights=others / heft)
+                return again.natural(again.maximise(solution.theta, ridge, **options).theta)[0]
+
+            covariance = survey.covariance(lambda others: refit(others) - natural, used)
+        elif survey or self.cov_type == "robust":
+            scores = problem.scores(solution.theta) * weights[:, None]
+            influence = scores @ (root @ root.T @ jacobian.T)
+            covariance = survey.covariance(influence, used) if survey else influence.T @ influence
         else:
-            covariance /= heft
+            covariance = jacobian @ root @ root.T @ jacobian.T / heft
         shift = np.log(unit) * weights[lower == upper].sum()
         self.log_likelihood_ = float(heft * (solution.log_likelihood - shift))
-        self._report(solution, covariance, kept, centre, unit)
+        self._report(natural, covariance, kept, centre, unit)
 
     def _report(
-        self, solution: Solution, inner: Floats, kept: Any, centre: float, unit: float
+        self, natural: Floats, inner: Floats, kept: Any, centre: float, unit: float
     ) -> None:
-        # From (gamma, tau, delta) to (beta, log scale, delta), then to the features' own units.
+        # From the standard scale to the values' units, and then to the features' own.
         p, width, q = int(kept.sum()), len(kept), len(self._varying)
-        gamma, tau, delta = solution.theta[:p], solution.theta[p], solution.theta[p + 1 :]
-        self._beta, self._delta = np.zeros(width), delta
-        self._beta[kept] = unit * gamma / tau
+        units = np.diag(np.r_[np.full(width, unit), np.ones(1 + q)])[:, [*kept, *[True] * (1 + q)]]
+        self._beta, delta = (units @ natural)[:width], natural[p + 1 :]
         self._beta[0] += centre
-        self.scale_ = float(unit / tau)
-        jacobian = np.zeros((width + 1 + q, p + 1 + q))
-        jacobian[np.flatnonzero(kept), np.arange(p)] = unit / tau
-        jacobian[np.flatnonzero(kept), p] = -unit * gamma / tau**2
-        jacobian[width:, p:] = np.diag(np.r_[-1 / tau, np.ones(q)])
-        covariance = jacobian @ inner @ jacobian.T
+        self.scale_, self._delta = float(unit * np.exp(natural[p])), delta
+        covariance = units @ inner @ units.T
         values, vectors = np.linalg.eigh(inner)
         # After separation the errors are boundless, and say nothing about a row.
-        self._root = jacobian @ vectors * np.sqrt(np.maximum(values, 0)) * self.converged_
+        self._root = units @ vectors * np.sqrt(np.maximum(values, 0)) * self.converged_
 
         offset, size = np.r_[0.0, self._encoder.offset_], np.r_[1.0, self._encoder.scale_]
         raw = np.diag(1 / np.r_[size, 1.0, size[self._varying]])
@@ -366,6 +378,7 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         """Return a statsmodels ``Summary`` of the fit, with confidence intervals at `level`."""
         table = self.summary_frame(level)
         n, exact, open_ended = self._counts
+        kind = "robust" if self.cov_type == "robust" else "classical"
         facts = {
             "Distribution": self.distribution,
             "No. Observations": str(n),
@@ -373,9 +386,9 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
             "Between two edges": str(n - exact - open_ended),
             "Open-ended": str(open_ended),
             "Log-Likelihood": f"{self.log_likelihood_:.2f}",
-            "AIC": f"{2 * (self.bse_.count() - self.log_likelihood_):.2f}",
+            "AIC": f"{2 * (np.count_nonzero(self.params_) - self.log_likelihood_):.2f}",
             "Scale": f"{self.scale_:.5g}",
-            "Covariance Type": "design" if self._design_facts else self.cov_type,
+            "Covariance Type": "design" if self._design_facts else kind,
             "Converged": str(self.converged_),
             **dict(self._design_facts),
         }
