@@ -50,8 +50,9 @@ def test_another_reading_rescues_nothing(described):
 
 
 def test_reversal_is_not_credited_to_whichever_model_won(described):
-    results = invented(lambda name, model, reading: 0.1 if model in ("model 2", "model 3") else 1)
-    found = verdicts(benchmarks.benchmark_claims(results, described), "reverses banding")
+    errors = {"model 2": 0.1, "model 3": 0.1, "model 4": 1.05}
+    results = invented(lambda name, model, reading: errors.get(model, 1))
+    found = verdicts(benchmarks.benchmark_claims(results, described), "undoes banding")
     assert set(found.values()) == {"not reproduced"}
 
 
@@ -112,3 +113,10 @@ def test_the_paper_against_its_own_tables(statements, number, words, verdict):
 def test_a_printed_bound_stands_at_its_value():
     row = printed_as_run(6).query("dataset == 'boston' and share == 0.05 and model == 'model 2'")
     assert row["mse_out"].tolist() == [1]
+
+
+@pytest.mark.parametrize(("error", "verdict"), [(0.7, "reproduced"), (1.1, "not reproduced")])
+def test_the_warning_is_judged_by_what_an_outsider_guesses(error, verdict):
+    results = invented(lambda name, model, reading: error if model == "model 1" else 1)
+    results = results.rename(columns={"mse_out": "mse"}).replace("model 1", "BandRecovery")
+    assert [claim.verdict for claim in benchmarks.warning_claims(results, "")] == [verdict]

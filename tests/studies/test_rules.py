@@ -5,8 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from uncoarsen.publishing.verdicts import too_few_repeats
 from uncoarsen.studies.rule_check import rule_study
 from uncoarsen.studies.rules import (
+    BETTER,
     FAILS,
     HOLDS,
     NEEDED,
@@ -99,3 +101,22 @@ def test_simulated_studies_are_rarely_misjudged_at_any_noise():
         assert shares[truth, "not reproduced", 0.1].min() > 0.95
     assert shares["all of it", "not reproduced"].max() <= 0.025
     assert shares["all of it", "reproduced", 0.1].min() > 0.95
+
+
+def test_a_claim_without_a_size_passes_on_a_tiny_gain_but_not_on_a_tie():
+    better = Measure("gain", "gain", BETTER)
+    assert verdict(study(0.05), better) == "reproduced"
+    assert verdict(study(1).assign(gain=0.0), better) == "not reproduced"
+
+
+@pytest.mark.parametrize("centre", ["mean", "median"])
+def test_the_repeats_asked_for_would_decide_the_claim(centre):
+    def claim(repeats):
+        gains = stats.norm.ppf((np.arange(repeats) + 0.5) / repeats, loc=1, scale=0.5)
+        results = pd.DataFrame({"repeat": range(repeats), "gain": gains})
+        return judge("bands", "1", "A claim.", results, GAIN, centre=centre, exhibit="")
+
+    needed = claim(5).repeats_needed
+    assert claim(needed).verdict == "reproduced" and claim(needed // 4).verdict == "inconclusive"
+    assert f"about {needed} repeats" in too_few_repeats([claim(5)])
+    assert too_few_repeats([claim(5), claim(100), claim(200)]) == ""

@@ -19,13 +19,14 @@ from matplotlib.figure import Figure
 from uncoarsen.core.cache import find_book
 from uncoarsen.core.checks import check_choice, check_integer, suggest
 from uncoarsen.core.runner import configure
+from uncoarsen.core.words import counted
 from uncoarsen.figures.tables import csv_text, html_table
 from uncoarsen.figures.text import literal, number
 from uncoarsen.figures.theme import use_theme
 from uncoarsen.publishing.course.checking import Outcome, check_number, run_check
 from uncoarsen.publishing.pairing import refuse_run_in_place
 from uncoarsen.publishing.records import anchor
-from uncoarsen.publishing.verdicts import claim_markdown
+from uncoarsen.publishing.verdicts import claim_markdown, too_few_repeats
 from uncoarsen.studies.claims import Claim
 
 _DPI = 160
@@ -88,7 +89,9 @@ class Chapter:
         self.name, self.parameters = name, parameters
         self._number = int(name.split("_")[0])
         self._seen: dict[str, list[str]] = {"Figure": [], "Table": []}
-        self._answer = DisplayHandle()
+        self._claims: dict[tuple[str, str], Claim] = {}
+        self._notice, self._answer = DisplayHandle(), DisplayHandle()
+        self._notice.display({"text/plain": ""}, raw=True, metadata={"uncoarsen": {"kind": "text"}})
         waiting = "*The answer appears here once the whole chapter has run.*"
         self._answer.display(
             _markdown(waiting), raw=True, metadata={"uncoarsen": {"kind": "waiting"}}
@@ -110,7 +113,7 @@ class Chapter:
         what : str
             The two, as the subject of a sentence, in Markdown.
         rtol, atol : float
-            How far they may differ, as in `numpy.allclose`.
+            How far they may differ, as in `numpy.allclose`. If they visibly do, this is shown.
         """
         first, second = (np.squeeze(np.asarray(x, dtype=float)) for x in (ours, theirs))
         if first.shape != second.shape or not first.size:
@@ -118,15 +121,16 @@ class Chapter:
         gap = float(np.max(np.abs(first - second), where=first != second, initial=0))
         if not np.allclose(first, second, rtol=rtol, atol=atol):
             raise ValueError(f"{what} should agree, but differ by up to {gap:.3g}.")
-        rounding = gap <= _ROUNDING * np.max(np.abs(second), where=np.isfinite(second), initial=0)
-        if first.size == 1 and number(first.item(), 4) == number(second.item(), 4):
-            self.say(f"{what} agree: both give {number(first.item(), 4)}.")
-        elif first.size == 1:
-            self.say(f"{what} agree: {number(first.item(), 4)} and {number(second.item(), 4)}.")
+        largest = np.max(np.abs(second), where=np.isfinite(second), initial=0)
+        allowed = f"within the {number(atol + rtol * largest, 2)} that we allow"
+        if first.size == 1:
+            a, b = number(first.item(), 4), number(second.item(), 4)
+            how = f": both give {a}" if a == b else f" roughly: they give {a} and {b}, {allowed}"
         else:
-            within = "apart from rounding" if rounding else f"to within {number(gap, 1)}"
-            count = "both" if first.size == 2 else f"all {first.size:,}"
-            self.say(f"{what} agree on {count} numbers, {within}.")
+            apart = f"The largest gap is {number(gap, 2)}, {allowed}"
+            how = f" on {counted(first.size, 'number')}"
+            how += ", apart from rounding" if gap <= _ROUNDING * largest else f". {apart}"
+        self.say(f"{what} agree{how}.")
 
     def answer(self, text: str) -> None:
         """Put the chapter's computed answer at its top."""
@@ -224,8 +228,9 @@ class Chapter:
     def claims(self, claims: Iterable[Claim]) -> None:
         """Show each claim with its rule, evidence and verdict, and record it for the scorecard.
 
-        The readings of one claim are shown together, the main one first. The figure or table that
-        a claim names as its ``exhibit`` must have been shown already.
+        Only the main reading is in view, and the others are folded beneath it. The figure or table
+        that a claim names as its ``exhibit`` must have been shown already. If there were too few
+        repeats to decide, the top of the chapter says so.
         """
         readings: dict[str, list[dict[str, Any]]] = {}
         for claim in sorted(claims := list(claims), key=lambda claim: not claim.main):
@@ -236,6 +241,10 @@ class Chapter:
             _show(_markdown(claim_markdown(main, others)), "claim", **main)
             for other in others:
                 _show({"text/plain": ""}, "claim", **other, folded=True)
+        self._claims |= {(claim.claim, claim.reading): claim for claim in claims}
+        notice = too_few_repeats(list(self._claims.values()))
+        shown = _markdown(notice) if notice else {"text/plain": ""}
+        self._notice.update(shown, raw=True, metadata={"uncoarsen": {"kind": "text"}})
 
     def _exhibit(self, name: str) -> dict[str, str]:
         """Return the label and the anchor of the figure, or else the table, with this name."""

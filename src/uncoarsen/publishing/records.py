@@ -55,13 +55,14 @@ def heading_anchor(heading: str) -> str:
 
 
 def claim_records(notebook: NotebookNode) -> list[dict[str, Any]]:
-    """Return a chapter's claims, with every field also for a notebook of the first release."""
+    """Return a chapter's claims, with every field also for a notebook of an earlier release."""
     source = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
     named = re.search(r"""\bChapter\(\s*["'](\w+)""", source)
     found = []
     for record in records(notebook, "claim"):
         place = heading_anchor(record["heading"])
-        claim = {"reading": "", "main": True, "exhibit_label": "", "anchor": place} | record
+        claim = {"reading": "", "main": True, "exhibit_label": "", "anchor": place, "size": ""}
+        claim |= record
         url = f"notebooks/{named[1]}.html#{claim['anchor']}" if named else ""
         found.append(claim | {"evidence_url": url})
     return found

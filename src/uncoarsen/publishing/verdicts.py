@@ -1,9 +1,12 @@
 """One claim and its verdicts, as Markdown for a chapter or the scorecard."""
 
 from collections.abc import Mapping, Sequence
+from statistics import median_low
 from typing import Any
 
+from uncoarsen.core.words import counted
 from uncoarsen.figures.text import literal
+from uncoarsen.studies.claims import NOT_APPLICABLE, Claim
 
 
 def section_name(section: str) -> str:
@@ -28,19 +31,37 @@ def _evidence(claim: Mapping[str, Any], page: str) -> str:
     return literal(claim["evidence"]) + (f" See {link}." if link else "")
 
 
+def folded(summary: str, text: str) -> str:
+    """Return Markdown that shows only on request."""
+    return f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>"
+
+
 def claim_markdown(
     main: Mapping[str, Any], others: Sequence[Mapping[str, Any]], page: str = ""
 ) -> str:
-    """Return a claim under its main reading, and then under the `others`."""
-    reading = f" (reading: {literal(reading_name(main['reading']))})" if main["reading"] else ""
+    """Return a claim with its main verdict, and folded beneath it the rule and the `others`."""
+    more = [f"*Rule.* {literal(main['rule'])}"]
+    more += [
+        f"*Reading: {literal(reading_name(row['reading']))}.* "
+        f"**{row['verdict'].capitalize()}.** {_evidence(row, page)}"
+        for row in ([main, *others] if others else [])
+    ]
     blocks = [
         f"**Claim ({literal(section_name(main['section']))}).** {literal(main['claim'])}",
-        f"**Verdict: {main['verdict']}**{reading}. {_evidence(main, page)}",
-        f"*Rule.* {literal(main['rule'])}",
+        f"**Verdict: {main['verdict']}.** {_evidence(main, page)}",
+        folded("The rule, and other readings" if others else "The rule", "\n\n".join(more)),
     ]
-    lines = [
-        f"- *Reading: {literal(reading_name(other['reading']))}.* "
-        f"**{other['verdict'].capitalize()}.** {_evidence(other, page)}"
-        for other in others
-    ]
-    return "\n\n".join([*blocks, "\n".join(lines)]).strip()
+    return "\n\n".join(blocks)
+
+
+def too_few_repeats(claims: Sequence[Claim]) -> str:
+    """Return a notice if half of the main verdicts or more are inconclusive, or else nothing."""
+    judged = [claim for claim in claims if claim.main and claim.verdict != NOT_APPLICABLE]
+    needed = [claim.repeats_needed for claim in judged if claim.repeats_needed]
+    if not needed or 2 * len(needed) < len(judged):
+        return ""
+    return (
+        f"**Too few repeats.** This run leaves {len(needed)} of {counted(len(judged), 'claim')} "
+        f"inconclusive. Judging by its spread, about {median_low(needed)} repeats of each setting "
+        "would decide half of those or more."
+    )

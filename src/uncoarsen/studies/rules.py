@@ -37,11 +37,13 @@ PART = 0.25
 # A bar at the claimed size itself would leave a true claim open for ever. This one lies halfway
 # between the whole effect and half of it.
 LENIENCE = 0.75
+# The numbers of repeats that an inconclusive claim may be told it needs.
+_REPEATS = (6, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
 
 
 @dataclass(frozen=True)
 class Bar:
-    """The values of a measure for which a claim holds. Both ends are included."""
+    """The values of a measure for which a claim holds. Neither end is included."""
 
     low: float = -np.inf
     high: float = np.inf
@@ -53,24 +55,30 @@ class Bar:
 
     def standing(self, low: float, high: float) -> int:
         """Say whether an interval `HOLDS`, `FAILS` or is `OPEN`."""
-        if self.low <= low and high <= self.high:
+        if self.low < low and high < self.high:
             return HOLDS
-        return FAILS if high < self.low or low > self.high else OPEN
+        return FAILS if high <= self.low or low >= self.high else OPEN
 
     def words(self, show: Callable[[float], str]) -> str:
         """Return the bar as the end of a sentence."""
         if self.claimed is not None:
-            return f"at least {show(self.low)} (three quarters of {show(self.claimed)})"
+            return f"above {show(self.low)} (three quarters of {show(self.claimed)})"
         if np.isinf(self.low):
-            return f"at most {show(self.high)}"
+            return f"below {show(self.high)}"
         if np.isinf(self.high):
-            return f"at least {show(self.low)}"
+            return f"above {show(self.low)}"
         return f"between {show(self.low)} and {show(self.high)}"
 
 
 def gain_of(claimed: float) -> Bar:
     """Return the bar for an effect of a stated size, above zero."""
     return Bar(low=LENIENCE * claimed, claimed=claimed)
+
+
+# Both papers' words without a size. "Better" and "worse" claim a direction and no more.
+BETTER, WORSE = Bar(low=0), Bar(high=0)
+# "Similar" is for a ratio of two errors, and borrows the range that makes two drugs equivalent.
+SIMILAR = Bar(0.8, 1.25)
 
 
 @dataclass(frozen=True)
@@ -147,34 +155,57 @@ def decide(standings: Iterable[int], quantifier: str) -> str:
     return worst if worst == best else INCONCLUSIVE
 
 
-def _intervals(
-    results: pd.DataFrame, column: str, quantifier: str, by: Sequence[str], centre: str
-) -> np.ndarray:
-    """Return one row a setting: the centre and the ends of its interval."""
-    pooled = quantifier == ON_AVERAGE or not by
-    settings = [results] if pooled else [part for _, part in results.groupby(list(by), sort=False)]
-    found = []
-    for part in settings:
-        # Rows of one repeat share their draw, so together they are one observation.
-        repeat = part["repeat"].to_numpy() if "repeat" in part else np.zeros(len(part))
-        reduce = "median" if centre == "median" else "mean"
-        found.append(interval(part[column].groupby(repeat).agg(reduce), centre))
-    return np.array(found)
+def _settings(
+    results: pd.DataFrame, column: str, by: Sequence[str], centre: str
+) -> list[pd.Series]:
+    """Return each setting's repeats. Rows of one repeat share a draw, so they count as one."""
+    rows = results if "repeat" in results else results.assign(repeat=0)
+    parts = [part for _, part in rows.groupby(list(by), sort=False)] if by else [rows]
+    reduce = "median" if centre == "median" else "mean"
+    return [part.groupby("repeat")[column].agg(reduce) for part in parts]
 
 
-def _evidence(measure: Measure, found: np.ndarray, centre: str) -> str:
-    show, name = measure.show, measure.words if centre == "exact" else f"{centre} {measure.words}"
-    known = found[~np.isnan(found[:, 0]), 0]
-    if not len(known):
-        return f"The {name} could not be measured."
+def _standings(measures: Sequence[Measure], intervals: ArrayLike) -> np.ndarray:
+    """Return each setting's standing, from intervals of shape (measures, settings, 3)."""
+    each = zip(measures, np.asarray(intervals), strict=True)
+    return np.asarray(np.min([[m.bar.standing(*row[1:]) for row in rows] for m, rows in each], 0))
+
+
+def _foreseen(values: pd.Series, centre: str, repeats: int) -> tuple[float, float, float]:
+    """Return the range in which the interval of more `repeats` would probably lie."""
+    middle = float(values.agg(centre))
+    # For normal values the deviation is 1.48 times the median one, and a median errs 1.25 times
+    # as much as a mean.
+    spread = values.std() if centre == "mean" else 1.48 * 1.25 * (values - middle).abs().median()
+    # The second quantile allows for the new run's own luck, four times in five.
+    reach = special.stdtrit(repeats - 1, [0.975, 0.8]).sum()
+    half = reach * np.nan_to_num(spread) / np.sqrt(repeats)
+    return middle, middle - half, middle + half
+
+
+def _repeats_needed(
+    measures: Sequence[Measure], settings: list[list[pd.Series]], quantifier: str, centre: str
+) -> int:
+    """Return about how many repeats would decide a claim, or the most that we ever suggest."""
+    fewest = min(map(len, settings[0]))
+    for repeats in (n for n in _REPEATS if n > fewest):
+        foreseen = [[_foreseen(values, centre, repeats) for values in own] for own in settings]
+        if decide(_standings(measures, foreseen), quantifier) != INCONCLUSIVE:
+            return repeats
+    return _REPEATS[-1]
+
+
+def _shown(measure: Measure, value: float) -> str:
+    return measure.show(value) if np.isfinite(value) else "unknown"
+
+
+def _evidence(measure: Measure, found: np.ndarray) -> str:
+    """Give a measure's size: in its one setting with the interval, or in the middle one of many."""
+    middle, low, high = (_shown(measure, value) for value in np.median(found, axis=0))
     if len(found) > 1:
-        return f"The {name} runs from {show(known.min())} to {show(known.max())}."
-    middle, low, high = found[0]
-    if centre == "exact":
-        return f"The {name} is {show(middle)}."
-    bounded = np.isfinite([low, high]).all()
-    spread = f"95% interval {show(low)} to {show(high)}" if bounded else "too few repeats to bound"
-    return f"The {name} is {show(middle)} ({spread})."
+        return f"In a typical setting, the {measure.words} is {middle}."
+    spread = f" (95% interval {low} to {high})" if -np.inf < found[0, 1] < found[0, 2] else ""
+    return f"The {measure.words} is {middle}{spread}."
 
 
 def _rule(measures: Sequence[Measure], quantifier: str, over: str, centre: str) -> str:
@@ -228,13 +259,20 @@ def judge(
     if departure or results.empty:
         evidence = departure or "This run has none of the settings concerned."
         return Claim(paper, section, claim, rule, evidence, NOT_APPLICABLE, reading, main, exhibit)
-    found = [_intervals(results, m.column, quantifier, by, centre) for m in measures]
-    pairs = list(zip(measures, found, strict=True))
-    standings = np.min([[m.bar.standing(*row[1:]) for row in rows] for m, rows in pairs], axis=0)
-    evidence = " ".join(_evidence(measure, rows, centre) for measure, rows in pairs)
+    apart = () if quantifier == ON_AVERAGE else by
+    settings = [_settings(results, measure.column, apart, centre) for measure in measures]
+    found = np.array([[interval(values, centre) for values in own] for own in settings])
+    standings = _standings(measures, found)
+    evidence = " ".join(map(_evidence, measures, found))
     if len(standings) > 1:
-        holds, fails, left = (int(np.sum(standings == kind)) for kind in (HOLDS, FAILS, OPEN))
-        evidence += f" Of {len(standings)} settings, the claim holds in {holds or 'none'}"
-        evidence += f", fails in {fails or 'none'} and is open in {left}." if left else "."
+        holds, fails = (np.sum(standings == kind) for kind in (HOLDS, FAILS))
+        evidence += (
+            f" The claim holds in {holds} of {len(standings)} settings, and fails in {fails}."
+        )
     verdict = decide(standings, quantifier)
-    return Claim(paper, section, claim, rule, evidence, verdict, reading, main, exhibit)
+    size = _shown(measures[0], np.median(found[0, :, 0]))
+    short = verdict == INCONCLUSIVE and centre != "exact"
+    needed = _repeats_needed(measures, settings, quantifier, centre) if short else 0
+    return Claim(
+        paper, section, claim, rule, evidence, verdict, reading, main, exhibit, size, needed
+    )

@@ -18,7 +18,7 @@ FAILURES_FIRST = [NOT_REPRODUCED, PARTLY, *VERDICTS[3:], REPRODUCED]
 # The claims that carry each paper's thesis, in everyday words, by a phrase that finds each.
 HEADLINES = {
     "bands": {
-        "reverses banding": "A few exact values are enough to undo the bands",
+        "undoes banding": "A few exact values are enough to undo the bands",
         "without band indicators lowers": "The paper's new features cut by 10% the error of a "
         "regression that is not told the band",
         "narrower predictive intervals": "Those features narrow the range of likely values",

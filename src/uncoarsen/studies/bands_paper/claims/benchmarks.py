@@ -1,4 +1,4 @@
-"""The claims of the abstract, §5 and §6, on the six real data sets. Chapter 6 judges them."""
+"""The claims of the abstract, §5 and §6, on real data. Chapters 6 and 11 judge them."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,15 +8,12 @@ import pandas as pd
 from uncoarsen.figures.text import number
 from uncoarsen.studies.bands_paper.benchmarks import LARGE
 from uncoarsen.studies.bands_paper.claims.judging import (
-    BETTER,
     MATCH,
     SIGNIFICANT,
     SUBSTANTIAL,
-    WORSE,
     Judge,
     against_printed,
     cut,
-    in_percent,
     in_points,
     only,
 )
@@ -24,7 +21,7 @@ from uncoarsen.studies.bands_paper.claims.method import SHARES
 from uncoarsen.studies.bands_paper.comparisons import gains
 from uncoarsen.studies.bands_paper.data import BENCHMARKS
 from uncoarsen.studies.claims import Claim
-from uncoarsen.studies.rules import ALWAYS, OFTEN, Bar, Measure, gain_of
+from uncoarsen.studies.rules import ALWAYS, BETTER, OFTEN, SIMILAR, WORSE, Bar, Measure, gain_of
 
 MEDIUM = ("auto_mpg", "boston")
 # §5.2 says that the method "reaches its limits" on these.
@@ -86,9 +83,7 @@ def benchmark_statements(results: pd.DataFrame, judge: Judge) -> list[Claim]:
             "5.2",
             "Models 2 and 3 often perform comparably.",
             alike.assign(ratio=1 - alike["gain"]),
-            Measure(
-                "ratio", "ratio of model 2's MSE to model 3's", Bar(2 / 3, 3 / 2), "{:.2f}".format
-            ),
+            Measure("ratio", "ratio of model 2's MSE to model 3's", SIMILAR, "{:.2f}".format),
             exhibit="table6_out",
         ),
         # Model 4 has all of model 3's columns, so in sample it cannot do worse.
@@ -147,14 +142,9 @@ def benchmark_claims(
         # Model 4 is named in advance: it is the one model that has all of the paper's columns.
         *judge(
             "6",
-            "With a small exact sample, the method reverses banding.",
+            "The paper's own model 4 undoes banding: it guesses better than the band mean.",
             _gains(results, "model 4", "band mean", others),
-            Measure(
-                "gain",
-                "share of the band mean's MSE that model 4 removes",
-                Bar(low=SUBSTANTIAL),
-                in_percent,
-            ),
+            cut("model 4", "the band mean", BETTER),
             quantifier=OFTEN,
             by=_SETTING,
             over=f"{_OVER}, leaving out Student and Automobile as the paper does",
@@ -182,3 +172,22 @@ def benchmark_claims(
         ),
         *_same_data(described, judge),
     ]
+
+
+def warning_claims(unseen: pd.DataFrame, exhibit: str, departure: str = "") -> list[Claim]:
+    """Judge the paper's warning by what an outsider can guess, from `unseen.unseen_study`.
+
+    A warning is true if any outsider can do what it says, so this one has the book's own method.
+    The data sets, which played no part in that method's design, serve as the repeats.
+    """
+    errors = unseen[unseen["share"] > 0].pivot_table("mse", [*_SETTING, "repeat"], "model")
+    cuts = (1 - errors["BandRecovery"] / errors["band mean"]).rename("gain").reset_index()
+    return Judge(departure)(
+        "1",
+        "With a few exact values, an outsider can guess a banded value better than its band tells.",
+        cuts.assign(repeat=cuts["dataset"]),
+        cut("BandRecovery", "the band mean", BETTER),
+        readings=False,
+        over="data sets that played no part in the method's design",
+        exhibit=exhibit,
+    )

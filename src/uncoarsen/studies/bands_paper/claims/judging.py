@@ -6,7 +6,7 @@ statement is judged *on average*.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -21,10 +21,9 @@ from uncoarsen.studies.rules import Bar, Measure, gain_of, judge
 SIGNIFICANT = gain_of(0.05)
 # §4.2 sees "no substantial improvement" in cuts of up to 9%, and the abstract's headline is 10%.
 SUBSTANTIAL = 0.1
-# Any gain at all, for the claims that speak of one and give it no size.
-BETTER, WORSE = Bar(low=0), Bar(high=0)
-# A 95% interval that holds fewer values than this misses three times as many as it should.
-TOO_NARROW = 0.85
+# A 95% interval is too narrow if it misses twice as many values as it should, and too wide if it
+# misses half as many.
+NOMINAL = Bar(0.9, 0.975)
 
 
 def in_percent(value: float) -> str:
@@ -101,7 +100,6 @@ class Judge:
         if self.printed and "over" in options and "quantifier" not in options:
             # As in the rerun, so that one wild entry cannot decide an average.
             results = results.median(numeric_only=True).to_frame().T
-            measures = tuple(replace(m, words=f"median {m.words}") for m in measures)
         if not readings or self.printed:
             return [judge("bands", section, claim, results, *measures, **options)]
         return [

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from uncoarsen.studies.bands_paper.claims.judging import BETTER, TOO_NARROW, Judge, cut, in_percent
+from uncoarsen.studies.bands_paper.claims.judging import NOMINAL, Judge, cut, in_percent
 from uncoarsen.studies.bands_paper.comparisons import gains
 from uncoarsen.studies.bands_paper.discretization import FEW
 from uncoarsen.studies.claims import Claim
-from uncoarsen.studies.rules import ALWAYS, OFTEN, Bar, Measure
+from uncoarsen.studies.rules import ALWAYS, BETTER, OFTEN, Bar, Measure
 
 # The paper's shares of exact rows on real data.
 SHARES = (0.05, 0.1, 0.2)
@@ -41,7 +41,7 @@ def edge_claims(fresh: pd.DataFrame, reach: pd.DataFrame) -> list[Claim]:
             Measure(
                 "held",
                 f"share of a band's other values inside the 95% range from {FEW} exact ones",
-                Bar(low=TOO_NARROW),
+                Bar(low=NOMINAL.low),
                 in_percent,
             ),
             readings=False,

@@ -7,7 +7,6 @@ import pandas as pd
 from uncoarsen.studies.bands_paper.claims.judging import (
     SIGNIFICANT,
     SUBSTANTIAL,
-    WORSE,
     Judge,
     against_printed,
     cut,
@@ -17,7 +16,7 @@ from uncoarsen.studies.bands_paper.claims.judging import (
 from uncoarsen.studies.bands_paper.claims.method import SHARES
 from uncoarsen.studies.bands_paper.comparisons import gains
 from uncoarsen.studies.claims import Claim
-from uncoarsen.studies.rules import ALWAYS, OFTEN, Bar, Measure, gain_of
+from uncoarsen.studies.rules import ALWAYS, OFTEN, WORSE, Bar, Measure, gain_of
 
 _SETTING = ["dataset", "share"]
 

@@ -7,10 +7,9 @@ import pandas as pd
 
 from uncoarsen.figures.text import number
 from uncoarsen.studies.bands_paper.claims.judging import (
-    BETTER,
     MATCH,
+    NOMINAL,
     SIGNIFICANT,
-    TOO_NARROW,
     Judge,
     against_printed,
     cut,
@@ -20,12 +19,10 @@ from uncoarsen.studies.bands_paper.claims.judging import (
 )
 from uncoarsen.studies.bands_paper.comparisons import gains, side_by_side, under_readings
 from uncoarsen.studies.claims import Claim
-from uncoarsen.studies.rules import ALWAYS, OFTEN, Bar, Measure
+from uncoarsen.studies.rules import ALWAYS, BETTER, OFTEN, Bar, Measure
 
 SHARES = (0.05, 0.2, 0.5, 0.8)
 PAIRS = (("model 2", "model 1"), ("model 4", "model 3"))
-# Where a 95% interval still counts as one.
-NOMINAL = Bar(0.92, 0.98)
 
 
 def error_statements(results: pd.DataFrame, judge: Judge) -> list[Claim]:
@@ -134,7 +131,7 @@ def interval_statements(results: pd.DataFrame, judge: Judge) -> list[Claim]:
             "Abstract",
             "The density features give narrower predictive intervals.",
             changes,
-            Measure("width_cut", "cut in width", Bar(low=0.01), in_percent),
+            Measure("width_cut", "cut in width", BETTER, in_percent),
             # Any interval can be made narrower by missing more.
             Measure("score_cut", "cut in the interval score", BETTER, in_percent),
             over=pairs,
@@ -144,7 +141,7 @@ def interval_statements(results: pd.DataFrame, judge: Judge) -> list[Claim]:
             "3.5",
             "Model 1's predictive intervals are too narrow for the true uncertainty.",
             results[results["model"] == "model 1"],
-            Measure("coverage", "coverage", Bar(high=TOO_NARROW), in_percent),
+            Measure("coverage", "coverage", Bar(high=NOMINAL.low), in_percent),
             readings=False,
             over="shares",
             exhibit="coverage",
@@ -154,8 +151,7 @@ def interval_statements(results: pd.DataFrame, judge: Judge) -> list[Claim]:
             "Adding the densities raises coverage but generally lowers the ratio of coverage to "
             "width.",
             changes,
-            # One more row in a thousand, so that no change at all does not count as a rise.
-            Measure("coverage_rise", "rise in coverage", Bar(low=0.001), in_points),
+            Measure("coverage_rise", "rise in coverage", BETTER, in_points),
             Measure("ratio_cut", "cut in the ratio", BETTER, in_percent),
             quantifier=OFTEN,
             by=["model", "share"],
