@@ -11,7 +11,7 @@ from uncoarsen.core.fingerprint import PACKAGE
 # A folder may import those of later levels, and none of its own level.
 LEVELS = [
     {"cli"},
-    {"publishing", "audit", "estimate"},
+    {"publishing", "audit", "estimate", "pickles"},
     {"studies"},
     {"figures", "tables"},
     {"risk"},
@@ -47,7 +47,7 @@ def folder(module):
 
 
 def test_every_folder_has_a_level_and_an_introduction():
-    assert {folder(m) for m in MODULES} == {"top", "__main__", "compat"}.union(*LEVELS)
+    assert {folder(m) for m in MODULES} == {"top", "__main__"}.union(*LEVELS)
     for place in {path.parent for path in MODULES.values()}:
         assert ast.get_docstring(ast.parse((place / "__init__.py").read_text(encoding="utf-8")))
 
@@ -63,16 +63,15 @@ def test_imports_point_one_way(name):
 
 
 def test_imports_name_modules_that_exist_and_form_no_circle():
-    own = {module: used for module, used in GRAPH.items() if folder(module) != "compat"}
-    assert set().union(*own.values()) - set(MODULES) == set()
+    assert set().union(*GRAPH.values()) - set(MODULES) == set()
     graphlib.TopologicalSorter(GRAPH).prepare()
 
 
-def test_only_the_hook_is_imported_from_compat():
-    outside = [used for module, used in GRAPH.items() if folder(module) != "compat"]
-    assert {m for used in outside for m in used if folder(m) == "compat"} == {
-        "uncoarsen.compat.hook"
-    }
+def test_the_library_warns_in_one_place():
+    texts = {module: path.read_text(encoding="utf-8") for module, path in MODULES.items()}
+    assert [m for m, text in texts.items() if "warnings.warn(" in text] == [
+        "uncoarsen.core.notices"
+    ]
 
 
 def test_progress_is_shown_from_one_place():
@@ -89,7 +88,7 @@ def loaded_after(code):
 
 
 def test_the_estimators_import_no_sampler_plots_or_sphinx():
-    loaded = loaded_after("from uncoarsen import *")
+    loaded = loaded_after("from uncoarsen import BandRecovery, classify, recover, summarize")
     assert "sklearn" in loaded
     assert not loaded & {"pymc", "arviz", "matplotlib", "sphinx"}
 

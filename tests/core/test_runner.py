@@ -196,8 +196,7 @@ def test_a_lone_worker_is_used_and_its_loss_is_an_error_that_keeps_finished_cell
 @pytest.mark.parametrize("before", ["", "run()"])
 def test_code_edited_after_its_import_leaves_no_stale_result(tmp_path, before):
     copy = tmp_path / "uncoarsen"
-    for part in ("core", "compat"):
-        shutil.copytree(PACKAGE / part, copy / part)
+    shutil.copytree(PACKAGE / "core", copy / "core")
     shutil.copy(PACKAGE / "__init__.py", copy)
     (copy / "study.py").write_text("def cell(n):\n    return {'x': 'old'}\n")
 

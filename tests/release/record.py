@@ -1,9 +1,9 @@
 """Record what a release offers. In a checkout of it: ``PYTHONPATH=src python record.py FOLDER``."""
 
 import argparse
-import ast
 import gzip
 import inspect
+import io
 import json
 import pickle
 import pkgutil
@@ -12,57 +12,40 @@ import shutil
 import sys
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 
 
 def arguments(function):
-    """Return each argument's name, kind and default, where the default is a plain value."""
-    found = []
-    for name, parameter in inspect.signature(function).parameters.items():
-        default = parameter.default
-        plain = default is None or isinstance(default, str | int | float | tuple)
-        shown = "required" if default is parameter.empty else repr(default) if plain else "given"
-        found.append(f"{name} {parameter.kind.name} {shown}")
-    return found
+    """Return the arguments' names, in order. A star marks those that are given by name only."""
+    parameters = inspect.signature(function).parameters.values()
+    named = [p for p in parameters if "VAR" not in p.kind.name]
+    return " ".join(("*" if p.kind is p.KEYWORD_ONLY else "") + p.name for p in named)
 
 
 def flags(parser):
-    """Return the options of every command, with their defaults."""
-    found = {parser.prog: {}}
+    """Return the options of every command."""
+    found = {parser.prog: []}
     for action in parser._actions:
         if isinstance(action, argparse._SubParsersAction):
             for command in action.choices.values():
                 found |= flags(command)
         else:
-            for flag in action.option_strings or [action.dest]:
-                found[parser.prog][flag] = "required" if action.required else repr(action.default)
+            found[parser.prog] += action.option_strings
     return found
 
 
 def _mentioned(root):
-    pages = [root / "README.md", root / "CONTRIBUTING.md", *root.glob("book/**/*.md")]
-    texts = [page.read_text() for page in pages]
-    code = [path.read_text() for path in root.glob("notebooks/*.py")]
-    code += [block for text in texts for block in re.findall(r"```python\n(.*?)```", text, re.S)]
-    packages = "core|bands|groups|datasets|studies|figures|audit|publishing"
-    pattern = rf"(?:uncoarsen\.|`)((?:{packages})(?:\.\w+)+)"
-    names = {f"uncoarsen.{name}" for text in texts for name in re.findall(pattern, text)}
-    for source in code:
-        nodes, local = list(ast.walk(ast.parse(source))), {}
-        for node in nodes:
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("uncoarsen"):
-                local |= {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
-        used = {
-            f"{local[node.value.id]}.{node.attr}"
-            for node in nodes
-            if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in local
-        }
-        names |= {*local.values(), *used}
-    # A page that names a module offers all that it defines. A notebook offers what it uses.
-    for name in [name for name in names if re.search(rf"{name[10:]}[`\n]", "".join(texts))]:
-        if inspect.ismodule(module := _resolved(name)):
-            own = [k for k, v in vars(module).items() if getattr(v, "__module__", "") == name]
+    """Return the names that the user docs show."""
+    texts = [page.read_text() for page in [root / "README.md", *root.glob("book/**/*.md")]]
+    names = {name for text in texts for name in re.findall(r"uncoarsen(?:\.\w+)+", text)}
+    for text in texts:
+        for module, listed in re.findall(r"^from (uncoarsen\S*) import (.+)", text, re.M):
+            names |= {f"{module}.{name.strip()}" for name in listed.split(",")}
+        for name in re.findall(r"automodule:: (\S+)", text):
+            module = vars(_resolved(name))
+            own = [key for key, item in module.items() if getattr(item, "__module__", "") == name]
             names |= {f"{name}.{key}" for key in own if key[0] != "_"}
     return sorted(name for name in names if _resolved(name) is not None)
 
@@ -85,17 +68,14 @@ def interface(root):
         own = str(getattr(item, "__module__", "")).startswith("uncoarsen")
         warning = inspect.isclass(item) and issubclass(item, BaseException)
         names[name] = arguments(item) if own and callable(item) and not warning else None
-        for key, member in vars(item).items() if own and inspect.isclass(item) else ():
-            if key[0] != "_" and not key.endswith("_request"):
-                names[f"{name}.{key}"] = arguments(member) if inspect.isfunction(member) else None
     book = Book(root)
     chapters = {name: list(read_parameters(book.notebook(name))) for name in book.chapters}
     return {"names": names, "flags": flags(make_parser()), "parameters": chapters}
 
 
-def rows():
+def rows(n=120):
     """Return features, values, groups and shares. No random draw, so that they never change."""
-    i = np.arange(120)
+    i = np.arange(n)
     X = pd.DataFrame({"a": np.sin(i), "b": np.cos(2.3 * i), "c": np.array(["u", "v", "w"])[i % 3]})
     y = np.exp(1 + X["a"] * 0.6 + 0.3 * np.sin(7.7 * i))
     groups = np.argsort(np.argsort(X["a"] + 2 * np.sin(5.1 * i))) // 10
@@ -103,43 +83,114 @@ def rows():
 
 
 def predictions(model, X):
-    methods = ("predict", "predict_proba", "predict_interval")
-    found = {m: np.asarray(getattr(model, m)(X), float) for m in methods if hasattr(model, m)}
-    if hasattr(model, "sample") and "random_state" in inspect.signature(model.sample).parameters:
-        found["sample"] = np.asarray(model.sample(X, 2, random_state=0), float)
-    return {name: values.tolist() for name, values in found.items()}
+    methods = ("predict", "predict_proba", "predict_interval", "predict_from_features")
+    found = {m: getattr(model, m)(X) for m in methods if hasattr(model, m)}
+    if hasattr(model, "table_"):
+        found |= {"table": model.table_, "interval": model.interval(0.8)}
+    elif hasattr(model, "sample") and "random_state" in inspect.signature(model.sample).parameters:
+        found["sample"] = model.sample(X, 2, random_state=0)
+    if hasattr(model, "freedom_"):
+        found["errors"] = np.sqrt(np.diag(model.covariance_))
+    return {name: np.asarray(values, float).tolist() for name, values in found.items()}
 
 
-def estimators():
+def _band_estimators():
     import uncoarsen as u
     from uncoarsen.bands.baselines import BandMeanRegressor, MidpointRegressor
-    from uncoarsen.groups.fuzzy import TSKRegressor
-    from uncoarsen.groups.mean_kernel import GroupMeanKernelClassifier
-    from uncoarsen.groups.rbf import RBFNetworkRegressor
-    from uncoarsen.groups.tuning import TunedGroupClassifier
 
-    X, y, groups, shares = rows()
-    bands = u.Bands([0, 2, 3, 4.5, np.inf])
-    banded, some = X.assign(band=bands.assign(y)), y.where(y.index % 2 == 0)
-    for name, model, features, target, more in [
-        ("recovery", u.BandRecovery(bands, random_state=0), banded, some, {}),
-        ("recovery without exact rows", u.BandRecovery(bands, random_state=0), banded, None, {}),
+    X, y, groups, _ = rows()
+    i = np.arange(len(X))
+    bands, both_open = u.Bands([0, 2, 3, 4.5, np.inf]), u.Bands([-np.inf, 2, 3, np.inf])
+    banded, some = X.assign(band=bands.assign(y)), y.where(i % 2 == 0)
+    weights = {"sample_weight": 1.0 + i % 4}
+    bounded = X.assign(low=np.floor(y) - i % 2, high=np.where(y > 4, np.inf, np.floor(y) + 1))
+    whole = (10 * y).round()
+    tens = u.Bands([0, 20, 30, 45, np.inf])
+    titled = banded.assign(
+        title=[f"job {k % 55}" for k in i], band=banded["band"].where(i % 17 > 0)
+    )
+
+    def recovery(*bands, **more):
+        return u.BandRecovery(*bands, random_state=0, **more)
+
+    return [
+        ("recovery", recovery(bands), banded, some, {}),
+        ("recovery without exact rows", recovery(bands), banded, None, {}),
+        ("recovery with weights", recovery(bands), banded, some, weights),
+        ("recovery with bounds", recovery(bounds=("low", "high")), bounded, None, weights),
+        ("recovery, open", recovery(both_open), X.assign(band=both_open.assign(y)), None, {}),
+        ("recovery with titles", recovery(bands), titled, some, {}),
+        (
+            "recovery of whole numbers",
+            recovery(tens),
+            X.assign(band=tens.assign(whole.clip(upper=50))),
+            whole.clip(upper=50).where(i % 2 == 0),
+            {},
+        ),
         ("interval", u.IntervalRegressor(bands), banded, some, {}),
+        ("interval with weights", u.IntervalRegressor(bands), banded, some, weights),
+        ("interval with clusters", u.IntervalRegressor(bands), banded, None, {"clusters": groups}),
         ("latent", u.LatentDensityRegressor(bands), banded, y, {}),
         ("bayesian", u.BayesianLatentDensityRegressor(bands, method="exact"), banded, y, {}),
         ("band mean", BandMeanRegressor(bands), banded, some, {}),
         ("midpoint", MidpointRegressor(bands), banded, some, {}),
-        ("tsk", TSKRegressor(), X[["a", "b"]], y, {}),
-        ("rbf", RBFNetworkRegressor(), X[["a", "b"]], y, {}),
-        ("count", u.CountLikelihoodClassifier(), X, shares, {"groups": groups}),
-        ("transductive", u.TransductiveClassifier(), X, shares, {"groups": groups}),
-        ("inverse calibration", u.InverseCalibrationClassifier(), X, shares, {"groups": groups}),
-        ("mean kernel", GroupMeanKernelClassifier(), X, shares, {"groups": groups}),
-        ("tuned", TunedGroupClassifier(u.TransductiveClassifier()), X, shares, {"groups": groups}),
-    ]:
+    ]
+
+
+def _group_estimators():
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    import uncoarsen as u
+    from uncoarsen.groups.paper.fuzzy import TSKRegressor
+    from uncoarsen.groups.paper.mean_kernel import GroupMeanKernelClassifier
+    from uncoarsen.groups.paper.rbf import RBFNetworkRegressor
+    from uncoarsen.groups.tuning import TunedGroupClassifier
+
+    X, y, groups, shares = rows()
+    numbers, given = X[["a", "b"]], {"groups": groups}
+    thirds = pd.get_dummies(pd.qcut(y, 3, labels=False)).groupby(groups).transform("mean")
+    known = (y > 2.7).astype(float).where(y.index % 7 == 0)
+    first = pd.get_dummies(X["c"]).groupby(groups).sum()
+    second = pd.get_dummies((y > 2.7).map({True: "yes", False: "no"})).groupby(groups).sum()
+    return [
+        ("tsk", TSKRegressor(), numbers, y, {}),
+        ("rbf", RBFNetworkRegressor(), numbers, y, {}),
+        ("pipeline", make_pipeline(StandardScaler(), TSKRegressor()), numbers, y, {}),
+        ("count", u.CountLikelihoodClassifier(), X, shares, given),
+        ("count with labels", u.CountLikelihoodClassifier(), X, shares, given | {"known": known}),
+        ("count of three classes", u.CountLikelihoodClassifier(), X, thirds, given),
+        ("transductive", u.TransductiveClassifier(), X, shares, given),
+        ("inverse calibration", u.InverseCalibrationClassifier(), X, shares, given),
+        ("mean kernel", GroupMeanKernelClassifier(), X, shares, given),
+        ("tuned", TunedGroupClassifier(u.TransductiveClassifier()), X, shares, given),
+        ("table", u.EcologicalTable(), first, second, {}),
+        ("table with absentees", u.EcologicalTable("home"), first + 1, second, {}),
+    ]
+
+
+def estimators():
+    """Yield each estimator's name, with its stored bytes, its features and its predictions."""
+    for name, model, features, target, more in [*_band_estimators(), *_group_estimators()]:
         model.fit(features, target, **more)
+        stored = io.BytesIO(pickle.dumps(model))
+        if "with" in name.split():
+            joblib.dump(model, stored := io.BytesIO())
         columns = {key: values.tolist() for key, values in features.items()}
-        yield name, (pickle.dumps(model), columns, predictions(model, features))
+        yield name, (stored.getvalue(), columns, predictions(model, features))
+
+
+def audits():
+    """Return what two small audits write as JSON."""
+    from uncoarsen.audit.bands import audit_bands
+    from uncoarsen.audit.groups import audit_groups
+
+    X, y, groups, _ = rows(300)
+    people = X.assign(ill=(y > 2.7).astype(int), ward=groups // 3)
+    return {
+        "bands": audit_bands(X.assign(pay=y), "pay", [0, 2, 3, np.inf], repeats=2).to_dict(),
+        "groups": audit_groups(people, "ill", "ward", repeats=2).to_dict(),
+    }
 
 
 def rerun(root, folder):
@@ -162,5 +213,5 @@ if __name__ == "__main__":
     (out / "interface.json").write_text(json.dumps(interface(checkout), indent=1))
     (out / "estimators.pickle.gz").write_bytes(gzip.compress(pickle.dumps(dict(estimators()))))
     rerun(checkout, out)
-    for chapter in ("03_toy_example", "08_transductive_classifier"):
-        shutil.copy(checkout / "notebooks" / f"{chapter}.ipynb", out)
+    (out / "audits.json").write_text(json.dumps(audits()))
+    shutil.copy(checkout / "profiles.yml", out)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from uncoarsen.compat.retired.studies_count_accuracy import target_table
 from uncoarsen.datasets.fresh import CARDS, load_fresh
 from uncoarsen.studies.counts import accuracy as count_accuracy
 from uncoarsen.studies.counts import election as count_election
@@ -47,19 +46,6 @@ def test_the_variances_of_data_sets_add():
     frame = pd.DataFrame({"dataset": list("aabb"), "method": "m", "accuracy": [0, 6, 10, 18]})
     row = count_accuracy.over_datasets(frame, ["method"], "accuracy").iloc[0]
     assert (row["mean"], row["se"]) == pytest.approx((8.5, np.hypot(3, 4) / 2))
-
-
-def test_a_target_is_met_within_two_standard_errors():
-    accuracy = [0.85, 0.87, 0.85, 0.87]
-    fits = pd.DataFrame({"n_groups": [5, 5, 20, 20], "repeat": [0, 1, 0, 1], "accuracy": accuracy})
-    fits["dataset"] = "heart"
-    votes = pd.DataFrame(
-        [{"features": "all", "guesser": "count likelihood", "accuracy": 0.7, "se": 0.01}]
-    )
-    table = target_table(fits.assign(grouping="random"), votes)
-    assert table["se"].tolist() == pytest.approx([1, 1, 1])
-    assert table["met"].tolist() == [True, False, False]
-    assert len(target_table(fits.assign(grouping="k-means"), votes)) == 1
 
 
 def test_state_shares_recover_most_votes():

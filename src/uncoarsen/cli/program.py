@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from uncoarsen import __version__
 from uncoarsen.cli.stopping import stoppable
 from uncoarsen.core.arguments import as_flags
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.publishing.errors import BuildError
 
 # The order of the help. Any other module of this package that adds commands follows these.
@@ -92,7 +93,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with stoppable(until_exit=arguments is None), warnings.catch_warnings():
             args = make_parser().parse_args(_join_negative_values(given or ["--help"]))
             warnings.showwarning = _notice
-            with as_flags(args.flags):
+            with as_flags(args.flags), collected_notices(pass_on=True):
                 args.run(args)
     except (ValueError, OSError, BuildError) as error:
         named = isinstance(error, OSError) and error.filename and error.strerror

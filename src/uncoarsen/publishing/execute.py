@@ -8,7 +8,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import nbformat
@@ -43,6 +43,8 @@ class Run:
         A hash of everything that the outputs depend on.
     library : str
         The library's part of that hash.
+    meanings : dict
+        What the columns of its result files mean.
     """
 
     name: str
@@ -50,6 +52,7 @@ class Run:
     notebook: NotebookNode
     key: str
     library: str = ""
+    meanings: dict[str, str] = field(default_factory=dict)
 
     @property
     def code(self) -> list[NotebookNode]:
@@ -60,6 +63,7 @@ class Run:
 def plan(book: Book, name: str, profile: str, overrides: dict[str, Any] | None = None) -> Run:
     """Describe a run of a chapter without running it."""
     run = Run(name, book.parameters(name, profile, overrides), book.notebook(name), "")
+    run.meanings = book.meanings(name)
     values = {key: value for key, value in run.parameters.items() if key != "scheduler"}
     # Prose is left out, so that editing it reruns nothing.
     run.library = library_fingerprint()

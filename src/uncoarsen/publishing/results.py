@@ -5,25 +5,11 @@ import io
 import json
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from importlib import import_module
-from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
 from uncoarsen.publishing.execute import Run
 from uncoarsen.publishing.records import CLAIM_COLUMNS, claim_rows, records
-
-_COMMON = {
-    "seed": "The seed of every random draw",
-    "repeat": "The number of the repeat, from 0",
-    "seconds": "Time taken, in seconds; it does not follow from the seed",
-}
-
-
-def _meanings(chapter: str) -> dict[str, str]:
-    """Return the meanings of a chapter's columns, which its narration lists by name or pattern."""
-    module = f"uncoarsen.publishing.narration.chapter{chapter[:2]}"
-    return _COMMON | (getattr(import_module(module), "COLUMNS", {}) if find_spec(module) else {})
 
 
 def _meaning(known: dict[str, str], table: str, column: str) -> str:
@@ -36,10 +22,9 @@ def _meaning(known: dict[str, str], table: str, column: str) -> str:
 
 def described_columns(run: Run) -> dict[str, dict[str, str]]:
     """Return each of a chapter's tables by name, with the meaning of each of its columns."""
-    known = _meanings(run.name)
     return {
         record["name"]: {
-            column: _meaning(known, record["name"], column)
+            column: _meaning(run.meanings, record["name"], column)
             for column in next(csv.reader(io.StringIO(record["csv"])))
         }
         for record in records(run.notebook, "table", "data")

@@ -185,6 +185,16 @@ class Book:
         return profiles
 
     @cached_property
+    def _columns(self) -> dict[str, dict[str, str]]:
+        path = self.root / "book" / "columns.yml"
+        listed = (_read_yaml(path) if path.is_file() else None) or {}
+        return {str(key).zfill(2): meanings for key, meanings in listed.items()}
+
+    def meanings(self, chapter: str) -> dict[str, str]:
+        """Return what the columns of a chapter's result files mean, by name or pattern."""
+        return self._columns.get("all", {}) | self._columns.get(chapter.partition("_")[0], {})
+
+    @cached_property
     def _every_parameter(self) -> set[str]:
         return {key for chapter in self.chapters for key in read_parameters(self.notebook(chapter))}
 
