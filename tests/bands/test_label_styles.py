@@ -25,7 +25,7 @@ def read_or_refuse(labels):
         return read_labels(labels)
     except ValueError as error:
         reason, _, draft = str(error).partition("\n\n")
-    assert "--codebook" in reason and any(repr(label.strip()) in reason for label in labels)
+    assert "codebook=" in reason and any(repr(label.strip()) in reason for label in labels)
     assert {row["label"] for row in csv.DictReader(draft.splitlines())} == set(labels)
     return None
 

@@ -65,10 +65,9 @@ WAYS = {
     "all quoted": lambda n: text(n, quoting=csv.QUOTE_ALL),
     "a space after each comma": lambda n: text(n, sep="|").replace("|", ", "),
     "windows": lambda n: text(n, lineterminator="\r\n").encode("cp1252"),
-    "old mac": lambda n: text(n, lineterminator="\r").encode("mac-roman"),
+    "carriage returns": lambda n: text(n, lineterminator="\r"),
     "byte-order mark": lambda n: text(n).encode("utf-8-sig"),
     "utf-16": lambda n: text(n, sep="\t").encode("utf-16"),
-    "utf-16 unmarked": lambda n: text(n).encode("utf-16-be"),
     "utf-32": lambda n: text(n).encode("utf-32"),
     "gzip": lambda n: gzip.compress(text(n).encode()),
     "declared separator": lambda n: "sep=;\n" + text(n, sep=";"),
@@ -196,8 +195,7 @@ def test_no_row_of_data_is_mistaken_for_layout(saved, content, columns, rows):
         (text(250) + "1,2,3,4,5\n", "Line 252 "),
         ('a,b\n1,"x\n2,y\n3,z\n', "Line 2 .*quotation"),
         ('a,b\n1,"x\n2,"y\n3,z\n', "Line 2 .*quotation"),
-        ("город,возраст\nМосква,3\n".encode("cp1251"), "--encoding"),
-        ("a,b\né,1\n".encode() + b"\xe9,2\n", "Line 3 .*utf-8"),
+        (text(8).encode("utf-16-le"), "--encoding"),
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
         (b"PK\3\4 cut short", "damaged"),
         (b"PAR1 cut short", "damaged"),
@@ -209,6 +207,13 @@ def test_no_row_of_data_is_mistaken_for_layout(saved, content, columns, rows):
 def test_a_broken_file_gets_its_cause(saved, content, message):
     with pytest.raises(ValueError, match=message):
         saved(content)
+
+
+def test_valid_utf8_is_never_second_guessed(saved):
+    assert list(saved("band,n\n<20,5\n≥60,3\n").text("band")) == ["<20", "≥60"]
+    assert "--encoding" in saved("город,n\nМосква,3\n".encode("cp1251")).notices[0]
+    with pytest.raises(ValueError, match="cannot be read as utf-8"):
+        saved(b"a,b\n\xe9,2\n", encoding="utf-8")
 
 
 def test_options_overrule_what_is_found(saved):

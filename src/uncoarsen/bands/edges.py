@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice
-from uncoarsen.core.notices import notify
 
 
 def _text(number: float) -> str:
     return f"{number:.12g}"
 
 
-def as_floats(values: Any, name: str) -> NDArray[np.float64]:
+def as_floats(values: Any, name: str) -> Floats:
     """Return `values` as floats, with NaN for missing ones; text is an error that names it."""
     try:
         return np.array(values, dtype=float)
@@ -98,12 +98,10 @@ class Bands:
 
         found = interpret(distinct_labels(labels)[1], decimal=decimal, codebook=codebook)
         found.bound(lower, upper)
-        for notice in found.notices:
-            notify(notice)
         return cls(found.edges, found.closed)
 
     @property
-    def edges(self) -> NDArray[np.float64]:
+    def edges(self) -> Floats:
         """The K + 1 edges."""
         return np.array(self._edges)
 
@@ -154,7 +152,7 @@ class Bands:
             return np.searchsorted(edges[1:-1], numbers, side="right").astype(np.int64)
         return np.searchsorted(edges[1:-1], numbers, side="left").astype(np.int64)
 
-    def check_codes(self, codes: ArrayLike) -> NDArray[np.float64]:
+    def check_codes(self, codes: ArrayLike) -> Floats:
         """Return `codes` as floats, once each is known to be NaN or a code of these bands."""
         try:
             numbers = as_floats(codes, "Band codes")
@@ -168,7 +166,7 @@ class Bands:
             )
         return numbers
 
-    def bounds(self, codes: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def bounds(self, codes: ArrayLike) -> tuple[Floats, Floats]:
         """Return each code's lower and upper edge. A NaN code spans all the bands."""
         numbers, edges = self.check_codes(codes), self.edges
         missing = np.isnan(numbers)

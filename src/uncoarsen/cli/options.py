@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
+from uncoarsen.core.words import counted
 from uncoarsen.tables.options import FileOptions
 
 if TYPE_CHECKING:
@@ -40,13 +41,19 @@ def add_band_options(parser: argparse.ArgumentParser, *, required: bool = True) 
     add("--edges", metavar="A,B,...", help="all the edges, for codes or labels with a gap")
     add("--first-code", type=int, metavar="N", help="the code of the lowest band, such as 0 or 1")
     add("--closed", choices=["left", "right"], help="which of its edges a band includes")
-    add("--lower", type=float, metavar="X", help="a floor for an open lowest band")
+    add("--lower", type=float, metavar="X", help="an open lowest band's floor (default: 0)")
     add("--upper", type=float, metavar="X", help="a cap for an open highest band")
+    add(
+        "--whole",
+        action=argparse.BooleanOptionalAction,
+        help="the values are whole numbers (default: if the labels step as 1-2, 3-4 do)",
+    )
 
 
 def band_options(args: argparse.Namespace) -> dict[str, Any]:
     """Collect what `add_band_options` added, as keyword arguments."""
-    return {name: getattr(args, name) for name in _BAND_OPTIONS}
+    given = {name: getattr(args, name) for name in (*_BAND_OPTIONS, "whole")}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -103,7 +110,6 @@ def extend_file(
 ) -> None:
     """Read the file, call `function` with the options, and save the table that it returns."""
     from uncoarsen.core.progress import Progress
-    from uncoarsen.tables.cells import counted
     from uncoarsen.tables.files.writing import check_output
 
     check_output(args.output, inputs)

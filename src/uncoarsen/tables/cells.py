@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from uncoarsen.bands.labels.words import MISSING_MARKS
+from uncoarsen.core.words import counted as counted
 
 TEXT = pd.StringDtype("pyarrow")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\ufeff]")
@@ -29,11 +30,6 @@ def quoted(values: Iterable[Any], limit: int = 6) -> str:
     texts = [str(value) for value in values]
     shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in texts[:limit]]
     return ", ".join(shown) + (f" and {len(texts) - limit:,} more" if len(texts) > limit else "")
-
-
-def counted(number: int, noun: str) -> str:
-    """Write "1 row" or "2 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def cell_text(value: Any) -> str:

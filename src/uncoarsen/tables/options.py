@@ -3,6 +3,8 @@
 from argparse import Namespace
 from dataclasses import dataclass, fields
 
+from uncoarsen.core.arguments import at_command_line, option, setting
+
 MAX_BYTES = 2 * 1024**3
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
@@ -41,9 +43,9 @@ class FileOptions:
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
+            raise ValueError(f"{setting('decimal')} must be '.' or ',', not {self.decimal!r}.")
         if self.header_row is not None and self.header_row < 1:
-            raise ValueError(f"--header-row counts from 1, so it cannot be {self.header_row}.")
+            raise ValueError(f"{setting('header_row')} counts from 1; got {self.header_row}.")
         for name in ("missing", "keep"):
             given = getattr(self, name)
             marks = [given] if isinstance(given, str | int | float) else given or ()
@@ -53,6 +55,11 @@ class FileOptions:
     def from_args(cls, args: Namespace) -> "FileOptions":
         """Collect the options that `add_file_options` put on a command."""
         return cls(**{field.name: getattr(args, field.name) for field in fields(cls)})
+
+
+def repeated(name: str, values: list[str]) -> str:
+    """Write a setting that the command line takes once for each of its `values`."""
+    return " ".join(option(name, v) for v in values) if at_command_line() else option(name, values)
 
 
 def check_size(name: str, *, size: int = 0, rows: int = 0, columns: int = 0) -> None:

@@ -3,18 +3,22 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import wraps
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from uncoarsen.bands.labels.words import simplify
+from uncoarsen.core.arguments import option
 from uncoarsen.core.encoding import as_frame
-from uncoarsen.tables.cells import cell_text, counted, quoted, tidy
+from uncoarsen.core.notices import collected_notices, notify
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import cell_text, quoted, tidy
 from uncoarsen.tables.columns.amounts import read_numbers, without_codes
 from uncoarsen.tables.columns.answers import two_values
 from uncoarsen.tables.columns.column import Column
@@ -22,6 +26,21 @@ from uncoarsen.tables.columns.features import read_features
 from uncoarsen.tables.columns.numbers import NumberColumn
 from uncoarsen.tables.files.formats import read_cells
 from uncoarsen.tables.options import FileOptions
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
+
+def _recorded(method: _Method) -> _Method:
+    """Add the notices that a method gives to its table's."""
+
+    @wraps(method)
+    def recording(table: "Table", *args: Any, **kwargs: Any) -> Any:
+        with collected_notices(pass_on=True) as heard:
+            result = method(table, *args, **kwargs)
+        table.notices = list(dict.fromkeys([*table.notices, *heard]))
+        return result
+
+    return cast(_Method, recording)
 
 
 class Table:
@@ -84,10 +103,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.cells)
 
+    @_recorded
     def notice(self, message: str, *, first: bool = False) -> None:
-        """Record something that the user should hear of, once; `first` if it bears on results."""
-        if message not in self.notices:
-            self.notices.insert(0 if first else len(self.notices), message)
+        """Give a notice, and record it."""
+        notify(message)
 
     def matches(self, name: str) -> list[str]:
         """List the columns that a name could mean."""
@@ -112,7 +131,7 @@ class Table:
         hint = f"Did you mean {folded[near[0]]!r}?" if near else ""
         hint = hint or f"Its columns are {quoted(self.columns, 12)}."
         if not near and any("left out as units" in notice for notice in self.notices):
-            hint += " If the names are in another row, use --header-row."
+            hint += f" If the names are in another row, use {option('header_row')}."
         raise ValueError(f"There is no column {name!r} in {self.name}. {hint}")
 
     def original(self, column: str) -> pd.Series:
@@ -128,7 +147,7 @@ class Table:
             return {tidy(v).lower() for of, _, v in parts if not of or self.column(of) == name}
 
         missing, kept = marks(self.options.missing), marks(self.options.keep)
-        shared = self.options.decimal, self.separator, self.shown_decimal, self.notice
+        shared = self.options.decimal, self.separator, self.shown_decimal
         return Column(name, self.original(name), missing, kept, *shared)
 
     def cite(self, column: str, position: int) -> str:
@@ -139,6 +158,7 @@ class Table:
         """Read a column as tidy text, with NaN for missing values."""
         return self.view(column).text()
 
+    @_recorded
     def categories(self, column: str) -> pd.Categorical:
         """Read a column as `text` does, and treat "Yes", "yes" and "YES." as one value."""
         return self.view(column).categories()
@@ -156,6 +176,7 @@ class Table:
             }
         return min(self._shown_marks) if len(self._shown_marks) == 1 else None
 
+    @_recorded
     def numbers(self, column: str, *, small: bool = False) -> np.ndarray:
         """Read a column of numbers, with NaN for missing values and an error for anything else.
 
@@ -166,10 +187,12 @@ class Table:
         view = self.view(column)
         return without_codes(view, read_numbers(view, small=small), stop=True)
 
+    @_recorded
     def positive_value(self, column: str, positive: str | None = None) -> str:
         """Give the value that `binary` reads as 1."""
         return two_values(self.view(column), positive)[1]
 
+    @_recorded
     def binary(self, column: str, positive: str | None = None) -> np.ndarray:
         """Read a column of labels as 1.0 and 0.0, with NaN for missing values and refusals.
 
@@ -178,6 +201,7 @@ class Table:
         values, chosen = two_values(self.view(column), positive)
         return np.where(values.codes < 0, np.nan, np.asarray(values == chosen))
 
+    @_recorded
     def groups(self, column: str | Iterable[str], *, allow_missing: bool = False) -> np.ndarray:
         """Read group identifiers as text, so that "007" and "7" stay apart.
 
@@ -199,6 +223,7 @@ class Table:
         ]
         return np.array(joined, dtype=object)
 
+    @_recorded
     def features(
         self, *, exclude: Iterable[str] | None = None, include: Iterable[str] | None = None
     ) -> pd.DataFrame:
@@ -226,8 +251,9 @@ class Table:
                 f"{quoted(name for name in left_out if left_out[name] == why)} ({why})"
                 for why in dict.fromkeys(left_out.values())
             )
-            self.notice(
-                f"Left out of the features: {listed}. To choose them yourself, use --features."
+            notify(
+                f"Left out of the features: {listed}. To choose them yourself, use "
+                f"{option('features')}."
             )
         return pd.DataFrame(features, index=pd.RangeIndex(len(self)))
 
@@ -270,18 +296,23 @@ def read_table(
         The file. A pandas or polars DataFrame is wrapped, and a Table is returned as it is.
     options : FileOptions, optional
         Settings for a file that cannot be read without help.
+    keep_totals : bool, default=False
+        Keep the rows that are named as totals. `summarize` and `crosstab` do, to check the sums.
 
     Returns
     -------
     Table
     """
     if isinstance(source, Table):
+        for notice in source.notices:
+            notify(notice)
         return source
     if not isinstance(source, str | os.PathLike):
         return Table(source if isinstance(source, pd.DataFrame) else as_frame(source), options)
-    path, notices = Path(source).expanduser(), list[str]()
-    found = read_cells(path, options or FileOptions(), notices)
+    path = Path(source).expanduser()
+    with collected_notices(pass_on=True) as notices:
+        found = read_cells(path, options or FileOptions(), keep_totals)
     table = Table(found.cells, options, name=path.name)
-    table.path, table.notices = path, notices
+    table.path, table.notices = path, list(notices)
     table.index, table.separator = found.index, found.separator
     return table

@@ -11,6 +11,7 @@ import pandas as pd
 
 from uncoarsen.bands.labels.values import INFINITY, Span, step_of
 from uncoarsen.bands.labels.words import is_refusal, simplify
+from uncoarsen.core.arguments import option
 
 COLUMNS = ("label", "lower", "upper")
 UNKNOWN = "?"  # not left empty, which would pass for "no answer" if the draft were saved as it is
@@ -81,7 +82,8 @@ def offer(texts: list[str], understood: Mapping[str, Span | None]) -> str:
     csv.writer(draft := io.StringIO(), lineterminator="\n").writerows([COLUMNS, *rows])
     return (
         "To say what the labels mean, save this codebook as codebook.csv, "
-        f"{f'replace each {UNKNOWN}' if unknown else 'check it'}, and add --codebook codebook.csv "
-        "(in Python, codebook=). An empty end is open, and two empty ends mean no answer.\n\n"
+        f"{f'replace each {UNKNOWN}' if unknown else 'check it'}, and add "
+        f"{option('codebook', 'codebook.csv')}. "
+        "An empty end is open, and two empty ends mean no answer.\n\n"
         + draft.getvalue().rstrip("\n")
     )

@@ -8,9 +8,10 @@ import re
 
 from uncoarsen.bands.labels.parsing import MONEY, Label, UnclearLabelError, unreadable
 from uncoarsen.bands.labels.words import FILLERS, MEANINGFUL, MEASURES, MULTIPLIERS, UNITS
+from uncoarsen.core.notices import notify
 
 
-def explain_words(labels: list[Label], notices: list[str]) -> None:
+def explain_words(labels: list[Label]) -> None:
     """Refuse labels with a word that may mean more than was understood."""
     for kinds in ([x.currencies for x in labels], [x.periods for x in labels]):
         owners = {kind: x.text for x, own in zip(labels, kinds, strict=True) for kind in own}
@@ -35,12 +36,10 @@ def explain_words(labels: list[Label], notices: list[str]) -> None:
             if _stem(word) not in shared:
                 raise unreadable(label.text, word)
     if worded := {text: found for text, found in unknown.items() if found}:
-        _explain_trailing(labels, worded, bool(common), notices)
+        _explain_trailing(labels, worded, bool(common))
 
 
-def _explain_trailing(
-    labels: list[Label], worded: dict[str, list[str]], bracketed: bool, notices: list[str]
-) -> None:
+def _explain_trailing(labels: list[Label], worded: dict[str, list[str]], bracketed: bool) -> None:
     """Accept words after the numbers as the bands' names, or as the one thing that they count."""
     stems = {text: {_stem(word) for word in found} for text, found in worded.items()}
     text, found = max(worded.items(), key=lambda item: len(item[1]))
@@ -49,7 +48,7 @@ def _explain_trailing(
         if not named or any(label.single for label in labels):
             odd = min(stems, key=lambda t: (list(stems.values()).count(stems[t]), -len(stems[t])))
             raise unreadable(odd, " ".join(worded[odd]))
-        notices.append(f"In {text!r}, {' '.join(found)!r} is read as the band's name.")
+        notify(f"In {text!r}, {' '.join(found)!r} is read as the band's name.")
         return
     ends = [end for label in labels for end in label.ends]
     touching = [end.suffixes for end in ends if _unknown(list(end.suffixes[:1]))]
@@ -65,7 +64,7 @@ def _explain_trailing(
     multiplies = (small and not long) or any(MONEY in after for after in touching)
     if multiplies or not repeated or len(stems[text]) > 1:
         raise UnclearLabelError(str(unreadable(text, " ".join(found))), *worded)
-    notices.append(
+    notify(
         f"In {text!r}, {found[0]!r} is read as the unit, and the edges are in that unit. "
         "If it means more, give a codebook."
     )

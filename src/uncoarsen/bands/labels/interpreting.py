@@ -16,6 +16,8 @@ from uncoarsen.bands.labels.numerals import MARK_NAMES, check_decimal, readings
 from uncoarsen.bands.labels.parsing import Label, UnclearLabelError, parse_label
 from uncoarsen.bands.labels.values import Span, to_spans
 from uncoarsen.bands.labels.words import CONTINENTAL, MULTIPLIERS, is_refusal, simplify
+from uncoarsen.core.arguments import option
+from uncoarsen.core.notices import collected_notices, notify
 
 MAX_LABELS = 1000
 _MOST_DRAFTED = 200  # more labels than this are values, and a codebook for them is of no use
@@ -94,16 +96,17 @@ def refusal(
 ) -> ValueError:
     """Make the error that refuses labels, with a codebook of those that can be understood."""
     if len(texts) > _MOST_DRAFTED:
-        return ValueError(f"{reason} Give a --codebook FILE, with the columns label, lower, upper.")
+        return ValueError(f"{reason} Give {option('codebook')}, a table of label, lower and upper.")
     understood: dict[str, Span | None] = {text: None for text in texts if is_refusal(text)}
     rest = [text for text in texts if text not in {*understood, *doubted}]
     while rest:
         try:
             labels = _parse(rest)
-            explain_words(labels, [])
-            marks = _marks(labels, decimal)
-            if len(marks) == 1 and not all(label.single for label in labels):
-                understood |= {span.text: span for span in to_spans(labels, marks[0], [])}
+            with collected_notices():
+                explain_words(labels)
+                marks = _marks(labels, decimal)
+                if len(marks) == 1 and not all(label.single for label in labels):
+                    understood |= {span.text: span for span in to_spans(labels, marks[0])}
             break
         except UnclearLabelError as error:
             rest = [text for text in rest if text not in error.texts]
@@ -166,21 +169,20 @@ def _read(
     labels: list[Label], decimal: str | None, edges: Sequence[float] | None, closed: str | None
 ) -> Joined:
     """Read the labels under each possible decimal mark. Just one reading may fit together."""
-    shared: list[str] = []
-    explain_words(labels, shared)
-    if twice := [label.text for label in labels if label.second_unit]:
-        shared.append(f"{twice[0]!r} states its band twice, so the first of the two units is used.")
+    with collected_notices() as shared:
+        explain_words(labels)
+        if twice := [label.text for label in labels if label.second_unit]:
+            notify(f"{twice[0]!r} states its band twice, so the first of the two units is used.")
     found, marks = {}, _marks(labels, decimal)
     for mark in marks:
         try:
-            spans = to_spans(labels, mark, notices := shared.copy())
-            if edges is None:
-                check_fit(spans, notices)
-            joined = (
-                join_spans(spans, closed) if edges is None else match_spans(spans, edges, closed)
-            )
-            joined.notices[:0] = notices
-            found[mark] = joined
+            with collected_notices() as held:
+                spans = to_spans(labels, mark)
+                if edges is None:
+                    check_fit(spans)
+                    found[mark] = join_spans(spans, closed), held
+                else:
+                    found[mark] = match_spans(spans, edges, closed), held
         except UnclearLabelError:
             if mark == marks[-1] and not found:
                 raise
@@ -188,16 +190,18 @@ def _read(
     if doubtful and len(found) == 2:
         raise UnclearLabelError(
             f"In the label {doubtful.text!r}, the point could be a decimal mark or a thousands "
-            "separator. Give the decimal mark, as decimal='.' or ',' (--decimal)."
+            f"separator. Give the decimal mark with {option('decimal')}."
         )
+    for notice in (*shared, *found[mark][1]):
+        notify(notice)
     shown = any(len(readings(end.digits)) == 1 for label in labels for end in label.ends)
     if doubtful and not decimal and not shown:
         written = "," if re.search(r"\d,\d{3}", doubtful.text) else "."
         # Commas between thousands are the English habit, and need no remark.
         if written == "." or any(CONTINENTAL.search(simplify(label.text)) for label in labels):
             role = "the decimal mark" if mark == written else "a thousands separator"
-            found[mark].notices.append(
+            notify(
                 f"In {doubtful.text!r}, the {MARK_NAMES[written]} is read as {role}. "
                 "If that is wrong, give the decimal mark."
             )
-    return found[mark]
+    return found[mark][0]

@@ -9,6 +9,8 @@ from itertools import pairwise
 
 from uncoarsen.bands.labels.parsing import UnclearLabelError
 from uncoarsen.bands.labels.values import INFINITY, Span
+from uncoarsen.core.arguments import option, setting
+from uncoarsen.core.notices import notify
 
 _FEW_STEPS = 10  # up to here things are counted one by one, so a lone number is likely to be exact
 _CEILINGS = {100: "%", 30: "day", 31: "day", 24: "hour", 12: "month", 52: "week"}
@@ -22,7 +24,7 @@ class Joined:
     closed: str
     codes: dict[str, int]
     single_values: dict[int, float]
-    notices: list[str]
+    whole: bool = False
 
     def bound(self, lower: float | None, upper: float | None) -> None:
         """Put the given bounds in place of infinite edges."""
@@ -31,12 +33,10 @@ class Joined:
             if bound is None or bound == outer:
                 continue
             if math.isfinite(outer):
-                self.notices.append(
-                    f"{name}={bound:.12g} is not used: the bands end at {outer:.12g}."
-                )
+                notify(f"{option(name, bound)} is not used: the bands end at {outer:.12g}.")
             elif not sign * bound < sign * inner:
                 side = "below" if name == "lower" else "above"
-                raise ValueError(f"{name} must be {side} {inner:.12g}; got {bound:.12g}.")
+                raise ValueError(f"{setting(name)} must be {side} {inner:.12g}; got {bound:.12g}.")
             else:
                 self.edges[end] = bound
 
@@ -56,13 +56,13 @@ def _refuse(pair: tuple[Span, Span], fault: str) -> UnclearLabelError:
     return UnclearLabelError(f"The labels {pair[0].text!r} and {pair[1].text!r} {fault}", *doubted)
 
 
-def check_fit(spans: list[Span], notices: list[str]) -> None:
+def check_fit(spans: list[Span]) -> None:
     """Refuse labels that do not follow one another closely enough to vouch for their reading."""
     ordered = _ordered(spans)
     if all(span.single for span in ordered):
         raise UnclearLabelError(
             f"The labels, such as {ordered[0].text!r}, are single numbers and not ranges. "
-            "If they are codes of bands, give the edges (--edges)."
+            f"If they are codes of bands, give {option('edges')}."
         )
     if len(ordered) == 1 < len(spans) and (spans[0].high - spans[0].low).is_infinite():
         raise UnclearLabelError(str(_refuse((spans[0], spans[1]), "mean the same.")), spans[0].text)
@@ -84,14 +84,14 @@ def check_fit(spans: list[Span], notices: list[str]) -> None:
         # Among "0-1" and "1-2", the step to "3-4" is a whole band.
         whole = touching and (below, above) in ranges and gap >= below.high - below.low
         if gap and (gap not in (below.high_step, above.low_step) or whole or (omits and not slip)):
-            fault = "leave a gap. If nobody chose the band between, give all the edges (--edges)."
+            fault = f"leave a gap. If nobody chose the band between, give all {option('edges')}."
             raise _refuse((below, above), fault)
     if pairs:
-        _check_outermost(*pairs[0], notices)
-        _check_outermost(*pairs[-1][::-1], notices)
+        _check_outermost(*pairs[0])
+        _check_outermost(*pairs[-1][::-1])
 
 
-def _check_outermost(span: Span, inner: Span, notices: list[str]) -> None:
+def _check_outermost(span: Span, inner: Span) -> None:
     """Refuse a lone number at either end that may be a code, or have lost its "or more"."""
     value, top, text = span.low, span.low > inner.low, span.text.lower()
     said = any(word in text for word in ("all", "exactly", "only"))
@@ -104,19 +104,17 @@ def _check_outermost(span: Span, inner: Span, notices: list[str]) -> None:
     if not counting or value < 0 or value in (inner.low, inner.high):
         raise UnclearLabelError(
             f"The label {span.text!r} could be one value, or mean {value:,f} or {beyond}, or be a "
-            "code for no answer (--missing).",
+            f"code for no answer ({option('missing')}).",
             span.text,
         )
-    notices.append(
-        f"{span.text!r} is read as one value. If it means that or {beyond}, give a codebook."
-    )
+    notify(f"{span.text!r} is read as one value. If it means that or {beyond}, give a codebook.")
 
 
 def join_spans(spans: list[Span], closed: str | None, *, stated: bool = False) -> Joined:
     """Lay the labels end to end. Ends that a codebook has `stated` may leave room for a band."""
     if pair := overlap(spans):
         raise _refuse(pair, "overlap.")
-    ordered, notices = _ordered(spans), list[str]()
+    ordered = _ordered(spans)
     for below, above in list(pairwise(ordered)) if stated else ():
         if above.low - below.high > max(below.high_step, above.low_step):
             low = below.high + below.high_step * (below.single or _stops_short(below))
@@ -125,7 +123,7 @@ def join_spans(spans: list[Span], closed: str | None, *, stated: bool = False) -
             )
     pairs = list(pairwise(ordered))
     gaps = [above.low - below.high for below, above in pairs]
-    closed = closed or (_closed_side(pairs, gaps, notices) if pairs else _own_side(ordered[0]))
+    closed = closed or (_closed_side(pairs, gaps) if pairs else _own_side(ordered[0]))
 
     edges = [ordered[0].low]
     for (below, above), gap in zip(pairs, gaps, strict=True):
@@ -138,7 +136,7 @@ def join_spans(spans: list[Span], closed: str | None, *, stated: bool = False) -
                 edge += min([*skips, below.high_step])
         if edge <= edges[-1]:
             edge = edges[-1] + _sliver(below, above)
-            notices.append(f"{below.text!r} is one value, so {above.text!r} starts at {edge:f}.")
+            notify(f"{below.text!r} is one value, so {above.text!r} starts at {edge:f}.")
         edges.append(edge)
     edges.append(_top_edge(ordered, gaps, closed))
     if edges[-1] <= edges[-2] and pairs:
@@ -146,7 +144,16 @@ def join_spans(spans: list[Span], closed: str | None, *, stated: bool = False) -
     position = {(span.low, span.high): code for code, span in enumerate(ordered)}
     codes = {span.text: position[span.low, span.high] for span in spans}
     singles = {code: float(span.low) for code, span in enumerate(ordered) if span.single}
-    return Joined([float(edge) for edge in edges], closed, codes, singles, notices)
+    return Joined([float(edge) for edge in edges], closed, codes, singles, _whole(ordered))
+
+
+def _whole(ordered: list[Span]) -> bool:
+    """Say whether the labels name whole numbers, as "1-2" and "3-4" do."""
+    pairs = list(pairwise(ordered))
+    inner = [(a, b) for a, b in pairs if (b.high - a.low).is_finite()]
+    steps = sum(above.low - below.high == 1 for below, above in inner or pairs)
+    ends = [end for span in ordered for end in (span.low, span.high) if end.is_finite()]
+    return 2 * steps > len(inner) and not any(end % 1 for end in ends)
 
 
 def _sliver(single: Span, other: Span) -> Decimal:
@@ -157,7 +164,7 @@ def _sliver(single: Span, other: Span) -> Decimal:
     return step
 
 
-def _closed_side(pairs: list[tuple[Span, Span]], gaps: list[Decimal], notices: list[str]) -> str:
+def _closed_side(pairs: list[tuple[Span, Span]], gaps: list[Decimal]) -> str:
     """Choose "right" only where the labels say that an edge belongs to the band below it."""
     touching = [pair for pair, gap in zip(pairs, gaps, strict=True) if not gap]
     skipping = [pair for pair, gap in zip(pairs, gaps, strict=True) if gap]
@@ -176,7 +183,7 @@ def _closed_side(pairs: list[tuple[Span, Span]], gaps: list[Decimal], notices: l
         and (below.high_included or above.high < INFINITY or after_round or from_below)
     ]
     if left and right and right[0].high < INFINITY:
-        notices.append(
+        notify(
             f"{right[0].text!r} leaves out its lower edge, but the labels do not all do so. "
             "A value on an edge goes to the band above."
         )
@@ -241,4 +248,10 @@ def match_spans(spans: list[Span], given: Sequence[float], closed: str | None) -
     wide = {codes[s.text] for s in spans if not s.single}
     wide |= {k for k in (0, last) if (edges[k + 1] - edges[k]).is_infinite()}
     singles = {codes[s.text]: float(s.low) for s in spans if codes[s.text] not in wide}
-    return Joined(list(given), closed or ("right" if right else "left"), codes, singles, [])
+    return Joined(
+        list(given),
+        closed or ("right" if right else "left"),
+        codes,
+        singles,
+        _whole(_ordered(spans)),
+    )

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from uncoarsen.bands.edges import Bands
 from uncoarsen.bands.labels.interpreting import distinct_labels, interpret
 from uncoarsen.bands.labels.words import is_refusal
+from uncoarsen.core.notices import collected_notices
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,15 @@ class LabelReading:
         The choices that the labels left open.
     single_values : dict
         For each code whose label names one value, such as "No income", that value.
+    whole : bool
+        Whether the labels name whole numbers, as "1-2" and "3-4" do.
     """
 
     bands: Bands
     code_of: dict[str, int | None]
     notices: list[str] = field(default_factory=list)
     single_values: dict[int, float] = field(default_factory=dict)
+    whole: bool = False
 
     def codes(self, labels: Iterable[Any]) -> NDArray[np.float64]:
         """Return each label's band code, with NaN for refusals and missing values."""
@@ -115,9 +119,8 @@ def read_labels(
         edges = edges.edges
     if edges is not None:
         given = Bands(edges).edges.tolist()
-    found = interpret(texts, decimal=decimal, edges=given, closed=closed, codebook=codebook)
-    found.bound(lower, upper)
-    code_of = {text: found.codes.get(text) for text in texts}
-    return LabelReading(
-        Bands(found.edges, found.closed), code_of, found.notices, found.single_values
-    )
+    with collected_notices() as notices:
+        found = interpret(texts, decimal=decimal, edges=given, closed=closed, codebook=codebook)
+        found.bound(lower, upper)
+    bands, code_of = Bands(found.edges, found.closed), {t: found.codes.get(t) for t in texts}
+    return LabelReading(bands, code_of, list(notices), found.single_values, found.whole)

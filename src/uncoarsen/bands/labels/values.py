@@ -9,6 +9,7 @@ from uncoarsen.bands.labels.explaining import mixed_units
 from uncoarsen.bands.labels.numerals import readings
 from uncoarsen.bands.labels.parsing import MONEY, End, Label, UnclearLabelError, unreadable
 from uncoarsen.bands.labels.words import MULTIPLIERS, UNITS
+from uncoarsen.core.notices import notify
 
 INFINITY = Decimal("inf")
 
@@ -38,10 +39,10 @@ def step_of(value: Decimal) -> Decimal:
     return Decimal(1).scaleb(min(int(value.as_tuple().exponent), 0))
 
 
-def to_spans(labels: list[Label], decimal: str, notices: list[str]) -> list[Span]:
+def to_spans(labels: list[Label], decimal: str) -> list[Span]:
     """Work out each label's ends, in one unit."""
-    multipliers = _multipliers(labels, notices)
-    sizes = _unit_sizes(labels, multipliers, notices)
+    multipliers = _multipliers(labels)
+    sizes = _unit_sizes(labels, multipliers)
 
     def factor(end: End | None) -> int:
         return multipliers.get(_first_word(end), 1) if end else 1
@@ -82,7 +83,7 @@ def to_spans(labels: list[Label], decimal: str, notices: list[str]) -> list[Span
         elif not follows and (multiplied or (short and plain.low > 1)):
             spans[i] = options[0]
             if plain.low == 1 and options[0].high > 5 * options[0].low:
-                notices.append(f"{plain.text!r} is read as starting at {options[0].low:,f}.")
+                notify(f"{plain.text!r} is read as starting at {options[0].low:,f}.")
         else:
             raise UnclearLabelError(
                 f"The label {plain.text!r} could start at {plain.low:,f} or at "
@@ -92,7 +93,7 @@ def to_spans(labels: list[Label], decimal: str, notices: list[str]) -> list[Span
     for item in spans:
         if item.low > item.high:
             raise UnclearLabelError(f"The label {item.text!r} ends below its start.", item.text)
-    spans = _chain(_open_leading_dash(spans), notices)
+    spans = _chain(_open_leading_dash(spans))
     return _above_zero(spans, {label.text for label in labels if label.losses})
 
 
@@ -120,13 +121,13 @@ def _open_leading_dash(spans: list[Span]) -> list[Span]:
     return spans
 
 
-def _chain(spans: list[Span], notices: list[str]) -> list[Span]:
+def _chain(spans: list[Span]) -> list[Span]:
     """Read "under 10", "under 20", "20 or more" as three bands that follow one another."""
     tops = {span.high for span in spans if span.low == -INFINITY}
     bottoms = {span.low for span in spans if span.high == INFINITY}
     if len(tops) + len(bottoms) < max(len(spans), 3) or min(len(tops), len(bottoms)) > 1:
         return spans
-    notices.append(
+    notify(
         "The labels give one end each, so each band starts where the one before ends. "
         "Cumulative counts cannot be read in that way."
     )
@@ -146,7 +147,7 @@ def _above_zero(spans: list[Span], losses: set[str]) -> list[Span]:
     return [replace(span, low=Decimal(0)) if span.text in floorless else span for span in spans]
 
 
-def _multipliers(labels: list[Label], notices: list[str]) -> dict[str, int]:
+def _multipliers(labels: list[Label]) -> dict[str, int]:
     """Decide what the letters after the numbers mean here: "m" can be millions or metres."""
     used = {_first_word(end): label.text for label in labels for end in label.ends}
     found = {word: MULTIPLIERS[word] for word in used if word in MULTIPLIERS}
@@ -155,7 +156,7 @@ def _multipliers(labels: list[Label], notices: list[str]) -> dict[str, int]:
         capital = re.search(rf"\d ?{word.upper()}\b", used[word])
         if not (money or capital or set(found) - {"m", "mm", "b"}):
             del found[word]
-            notices.append(f"The {word!r} of {used[word]!r} is read as a unit, not a multiple.")
+            notify(f"The {word!r} of {used[word]!r} is read as a unit, not a multiple.")
     if "l" in found and "₹" not in money:
         del found["l"]  # litres
     if "miles" in used and money:
@@ -165,13 +166,11 @@ def _multipliers(labels: list[Label], notices: list[str]) -> dict[str, int]:
     elif "mil" in found:
         if any(re.search(r"(?i)\b(to|or|than|under|over)\b", x.text) for x in labels):
             raise unreadable(used["mil"], "mil")
-        notices.append(f"The 'mil' of {used['mil']!r} is read as a thousand.")
+        notify(f"The 'mil' of {used['mil']!r} is read as a thousand.")
     return found
 
 
-def _unit_sizes(
-    labels: list[Label], multipliers: dict[str, int], notices: list[str]
-) -> dict[str, int]:
+def _unit_sizes(labels: list[Label], multipliers: dict[str, int]) -> dict[str, int]:
     """Give each unit's size in the smallest one used, where labels mix months and years."""
     used = {
         word: label.text
@@ -185,5 +184,5 @@ def _unit_sizes(
     if len({UNITS[word] for word in used}) < 2:
         return {}
     smallest = max(used, key=lambda word: (-UNITS[word][1], len(word)))
-    notices.append(f"The labels mix units, so all edges are given in {smallest}.")
+    notify(f"The labels mix units, so all edges are given in {smallest}.")
     return {word: UNITS[word][1] // UNITS[smallest][1] for word in used}

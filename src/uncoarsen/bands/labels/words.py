@@ -35,15 +35,25 @@ MISSING_MARKS = frozenset(
     | {f".{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"}
 )
 
-_REFUSAL = re.compile(
+# The question was not for this person, who therefore has no value to estimate.
+INELIGIBLE = re.compile(
     any_of(
+        r"not (?:eligible|applicable|in (?:the )?universe)|in(?:eligible|applicable)|iap|niu"
+        r"|does ?n[o']t apply|(?:valid|legitimate|logical) skip|out of (?:scope|universe)"
+        r"|trifft nicht zu|sans objet|non concernee?|no (?:aplica|procede)|niet van toepassing"
+    )
+)
+_REFUSAL = re.compile(
+    INELIGIBLE.pattern
+    + "|"
+    + any_of(
         r"(?:prefer|rather|choose|chose|wish|want)\w* not|refus\w*|declin\w*|undisclosed|withheld"
         r"|(?:do|does|did|can|would) ?(?:n'?t|'t|not) "
         r"(?:know|say|answer|wish|want|remember|recall|disclose|apply|respond)"
-        r"|not (?:sure|stated|known|applicable|available|answered|asked|reported|given|specified"
-        r"|provided|disclosed|recorded|ascertained|in universe)|no (?:answer|response|reply|data)"
-        r"|non-? ?response|unsure|unknown|unspecified|unanswered|inapplicable|missing|skipped"
-        r"|suppressed|dk|dk/na|iap|niu|n/a"
+        r"|not (?:sure|stated|known|available|answered|asked|reported|given|specified"
+        r"|provided|disclosed|recorded|ascertained)|no (?:answer|response|reply|data)"
+        r"|non-? ?response|unsure|unknown|unspecified|unanswered|missing|skipped"
+        r"|suppressed|unk|dk|dk/na|n/a"
         r"|keine (?:angaben?|antwort)|k\. ?a|weiss (?:ich )?nicht|verweigert|unbekannt"
         r"|ne (?:sai[st]|souhaite|veu[xt]|se prononce) pas|prefere ne pas|nsp|sans reponse|inconnu"
         r"|non renseigne|no (?:sabe|se|lo se|contesta|responde)|ns/nc|prefiero no|desconocido"

@@ -5,7 +5,6 @@ import io
 import re
 from pathlib import Path
 
-from uncoarsen.core.notices import notify
 from uncoarsen.tables.files.text import decode
 
 _REMEDY = "Write one name a line, or save a CSV with a column headed 'student' or 'name'."
@@ -54,10 +53,7 @@ def read_roster(path: Path) -> list[str]:
         Unicode or Western European text. A table's cells are separated by
         commas, semicolons or tabs.
     """
-    notices: list[str] = []
-    text = decode(path.read_bytes(), str(path), None, notices, remedy="save it as CSV UTF-8")
-    for notice in notices:
-        notify(notice)
+    text = decode(path.read_bytes(), str(path))
     cells = _column(path, text)
     if cells is None:
         cells = [line.strip().strip('"') for line in text.splitlines()]

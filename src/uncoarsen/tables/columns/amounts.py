@@ -3,21 +3,26 @@
 import numpy as np
 
 from uncoarsen.bands.labels.numerals import CURRENCY_SIGNS, MARK_NAMES
-from uncoarsen.tables.cells import cell_text, counted, spelling_key
+from uncoarsen.core.arguments import option
+from uncoarsen.core.notices import notify
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import cell_text, spelling_key
 from uncoarsen.tables.columns.codes import find_codes
 from uncoarsen.tables.columns.column import Column
 from uncoarsen.tables.columns.numbers import NumberColumn
+from uncoarsen.tables.options import repeated
 
 
 def read_numbers(column: Column, *, small: bool = False) -> np.ndarray:
     """Read a column in which every cell must be a number or missing."""
     found = column.examine()
     if found.strays.any():
-        others = int(found.strays.sum()) - 1
+        at, others = int(found.strays.argmax()), int(found.strays.sum()) - 1
+        mark = cell_text(column.cells.iloc[at]).strip()
         raise ValueError(
-            f"{column.cite(int(found.strays.argmax()))} is not a number"
+            f"{column.cite(at)} is not a number"
             + (f", and the same goes for {counted(others, 'other cell')}" if others else "")
-            + ". Correct it, or name it with --missing if it marks a missing value."
+            + f". Correct it, or if it marks a missing value, add {option('missing', mark)}."
         )
     if small and found.doubtful is not None and not found.needs:
         mark = "," if "," in str(column.cells.iloc[found.doubtful]) else "."
@@ -60,11 +65,12 @@ def decimal_for(column: Column, found: NumberColumn, *, scale_matters: bool = Tr
     if not mark:
         raise ValueError(
             f"{example} could have a decimal mark or a thousands separator. "
-            "Give the decimal mark with --decimal . or --decimal ,"
+            f"Give the decimal mark with {option('decimal', '.')} or {option('decimal', ',')}"
         )
     role = "the decimal mark" if mark == own else "a thousands separator"
-    column.notice(
-        f"{example} is read with the {MARK_NAMES[own]} as {role}. If that is wrong, use --decimal."
+    notify(
+        f"{example} is read with the {MARK_NAMES[own]} as {role}. "
+        f"If that is wrong, add {option('decimal', other if mark == own else own)}"
     )
     return mark
 
@@ -81,14 +87,13 @@ def without_codes(column: Column, values: np.ndarray, *, stop: bool) -> np.ndarr
             f"{counted(int(rows.sum()), 'row')} (first in row {column.cells.index[rows.argmax()]})"
         )
 
-    def flags(option: str, found: list[float]) -> str:
-        return " ".join(f'--{option} "{column.name}={cell_text(value)}"' for value in found)
+    def flags(name: str, found: list[float]) -> str:
+        return repeated(name, [f"{column.name}={cell_text(value)}" for value in found])
 
     if doubtful:
-        column.notice(
+        notify(
             f"{told(doubtful)}, read as a number. If it is a code for no answer, add "
-            f"{flags('missing', doubtful)}.",
-            first=True,
+            f"{flags('missing', doubtful)}."
         )
     if not codes:
         return values
@@ -96,9 +101,7 @@ def without_codes(column: Column, values: np.ndarray, *, stop: bool) -> np.ndarr
     if stop:
         raise ValueError(
             f"{finding} To drop it, add {flags('missing', codes)}. If it is a real value, keep it "
-            f"with {flags('keep', codes)}. In Python, these are settings of FileOptions."
+            f"with {flags('keep', codes)}."
         )
-    column.notice(
-        f"{finding} It counts as missing; if real, add {flags('keep', codes)}.", first=True
-    )
+    notify(f"{finding} It counts as missing; if real, add {flags('keep', codes)}.")
     return np.where(np.isin(values, codes), np.nan, values)

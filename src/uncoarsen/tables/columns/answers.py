@@ -5,6 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from uncoarsen.bands.labels.words import is_refusal, simplify
+from uncoarsen.core.arguments import option
+from uncoarsen.core.notices import notify
 from uncoarsen.tables.cells import cell_text, quoted, spelling_key
 from uncoarsen.tables.columns.amounts import without_codes
 from uncoarsen.tables.columns.column import Column
@@ -19,7 +21,7 @@ def two_values(column: Column, positive: str | None) -> tuple[pd.Categorical, st
     values = column.categories()
     if refusals := [text for text in values.categories if is_refusal(text)]:
         values = values.remove_categories(refusals)
-        column.notice(f"In {column.name!r}, {quoted(refusals)} counts as missing.")
+        notify(f"In {column.name!r}, {quoted(refusals)} counts as missing.")
     keys = {spelling_key(simplify(text)): text for text in values.categories}
     if len(keys) > 2 and (found := column.examine()).mostly_numbers:
         named = replace(column, kept={*column.kept, cell_text(positive)})
@@ -39,11 +41,14 @@ def two_values(column: Column, positive: str | None) -> tuple[pd.Categorical, st
         raise ValueError(
             f"{column.name!r} should hold two values, but it has {len(keys):,}"
             + (f": {quoted(keys.values())}." if keys else ".")
-            + (" To set one against the rest, name it with --positive." * (len(keys) > 2))
+            + (
+                f" To set one against the rest, name it with {option('positive')}."
+                * (len(keys) > 2)
+            )
         )
     first, second = sorted(keys.values(), key=lambda text: (text.isdecimal() and int(text), text))
-    column.notice(
+    notify(
         f"In {column.name!r}, {second!r} counts as positive and {first!r} as negative. "
-        "To swap them, use --positive."
+        f"To swap them, add {option('positive', first)}."
     )
     return values, second

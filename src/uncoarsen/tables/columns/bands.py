@@ -1,17 +1,22 @@
 """A table's bands, as labels, as codes or as each row's own bounds, and its exact values."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from uncoarsen.bands.edges import Bands
 from uncoarsen.bands.labels.codebook import as_codebook
 from uncoarsen.bands.labels.interpreting import explain_by
 from uncoarsen.bands.labels.joining import overlap
-from uncoarsen.tables.cells import counted, quoted
+from uncoarsen.bands.labels.words import INELIGIBLE, LOSS, simplify
+from uncoarsen.core.arguments import option
+from uncoarsen.core.notices import notify
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.columns.bounds import read_bounds, read_codebook
 from uncoarsen.tables.columns.labels import read_bands
 from uncoarsen.tables.table import Table
@@ -37,6 +42,10 @@ class Banded:
         The shared bands and each row's code, or None if the rows' bounds overlap or are their own.
     single_values : dict
         For each code whose label names one value, such as "No income", that value.
+    whole : bool
+        Whether the values are whole numbers. A band closed on the left then ends before `high`.
+    ineligible : ndarray of bool
+        The rows among `missing` to which the question did not apply.
     inputs : tuple of Path
         The codebook's file, if there is one.
     """
@@ -47,6 +56,8 @@ class Banded:
     exact: np.ndarray
     columns: list[str]
     account: str
+    whole: bool
+    ineligible: np.ndarray
     bands: Bands | None = None
     codes: np.ndarray | None = None
     single_values: dict[int, float] = field(default_factory=dict)
@@ -73,12 +84,14 @@ def read_banded(
     closed: str | None = None,
     lower: float | None = None,
     upper: float | None = None,
+    whole: bool | None = None,
 ) -> Banded:
     """Read the column `band`, or the two columns `bounds`, with any `exact` values."""
     if (band is None) == (bounds is None):
-        raise ValueError("Name either the column of bands (--band) or two columns of --bounds.")
-    if bounds is not None and any(x is not None for x in (codebook, edges, first_code, closed)):
-        raise ValueError("--codebook, --edges, --first-code and --closed go with --band only.")
+        raise ValueError(f"Give either {option('band')} or {option('bounds')}.")
+    labelled = {"codebook": codebook, "edges": edges, "first_code": first_code, "closed": closed}
+    if bounds is not None and (given := [k for k, v in labelled.items() if v is not None]):
+        raise ValueError(f"{option(given[0])} goes with {option('band')} only.")
     columns = table.names(bounds) if band is None else [table.column(band)]
     if exact is not None and table.column(exact) in columns:
         raise ValueError(
@@ -88,23 +101,29 @@ def read_banded(
     if codebook is not None and not isinstance(codebook, Mapping):
         source = table.beside(codebook)
         codebook, inputs = read_codebook(source), (source.path,) if source.path else ()
-        for notice in source.notices:
-            table.notice(notice)
     book = {} if codebook is None else as_codebook(codebook)
     used = [*columns, *([] if exact is None else [table.column(exact)])]
+    negative = exact is not None and bool((table.numbers(exact) < 0).any())
 
     if band is not None and not overlap([span for span in book.values() if span]):
         settings: dict[str, Any] = {"closed": closed, "lower": lower, "upper": upper}
         reading, codes = read_bands(
             table, band, codebook=codebook, edges=edges, first_code=first_code, **settings
         )
+        whole, ends = reading.whole if whole is None else whole, reading.bands.edges
+        losses = any(LOSS.search(simplify(label)) for label in reading.code_of)
+        if lower is None and not (negative or losses):
+            ends[:1] = _floored(ends[:1], ends[1:2])
+        ends[-1] += whole and ends[-1] == upper and reading.bands.closed == "left"
+        reading = replace(reading, bands=Bands(ends, reading.bands.closed))
         values = np.full(len(table), np.nan)
         if exact is not None:
             values, codes = read_exact(table, exact, band, reading.bands, codes)
         account = f"The bands in {columns[0]!r}:\n{reading}"
+        missing, (low, high) = np.isnan(codes), reading.bands.bounds(codes)
+        unasked = _ineligible(table, columns, missing)
         shared = reading.bands, codes, reading.single_values, inputs
-        low, high = reading.bands.bounds(codes)
-        return Banded(low, high, np.isnan(codes), values, used, account, *shared)
+        return Banded(low, high, missing, values, used, account, whole, unasked, *shared)
 
     if band is None:
         low, high = read_bounds(table, columns)
@@ -118,18 +137,59 @@ def read_banded(
     missing = np.isinf(low) & np.isinf(high)
     if missing.all():
         raise ValueError(f"No row has a band in {quoted(columns)}.")
+    if lower is None and not negative and (low[np.isfinite(low)] >= 0).all():
+        low[~missing] = _floored(low[~missing], high[~missing])
     low = np.where(np.isinf(low) & (lower is not None), lower or 0, low)
     high = np.where(np.isinf(high) & (upper is not None), upper or 0, high)
     if (empty := low > high).any():
         raise ValueError(
             f"The band of {table.cite(columns[0], at := int(empty.argmax()))} runs from "
-            f"{low[at]:.12g} down to {high[at]:.12g}. Check the bounds, and --lower and --upper."
+            f"{low[at]:.12g} down to {high[at]:.12g}. Check the bounds, and any "
+            f"{option('lower')} or {option('upper')}."
         )
     values = np.full(len(table), np.nan)
     if exact is not None:
         values = _exact_within(table, exact, columns[0], low, high, missing)
     values = np.where(low == high, low, values)
-    return Banded(low, high, missing & np.isnan(values), values, used, account, inputs=inputs)
+    if stepped := whole is not False and _stop_one_short(low, high):
+        high = high + (low < high)
+    missing &= np.isnan(values)
+    whole, unasked = whole or stepped, _ineligible(table, columns, missing)
+    return Banded(low, high, missing, values, used, account, whole, unasked, inputs=inputs)
+
+
+def _floored(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Start the open lowest bands at 0, if they all end above it."""
+    opened = np.isinf(low)
+    if not opened.any() or not 0 < high[opened].min() < np.inf:
+        return low
+    notify(
+        f"The open band below {high[opened].min():.12g} is taken to start at 0. If values can be "
+        f"negative, give the floor with {option('lower')}, or none with {option('lower', -np.inf)}."
+    )
+    return np.where(opened, 0.0, low)
+
+
+def _stop_one_short(low: np.ndarray, high: np.ndarray) -> bool:
+    """Say whether bounds are whole numbers that follow one another as 1-2 and 3-4 do."""
+    ranged = low < high
+    tops, starts = np.unique(high[ranged & np.isfinite(high)]), low[ranged & np.isfinite(low)]
+    follow = np.isin(tops + 1, starts).sum() >= max(len(tops) - 1, 1)
+    return bool(follow and not np.isin(tops, starts).any() and not (np.r_[tops, starts] % 1).any())
+
+
+def _ineligible(table: Table, columns: list[str], missing: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(table), dtype=bool)
+    for name in columns:
+        codes, texts = pd.factorize(table.original(name)[missing].astype(str))
+        said = [bool(INELIGIBLE.search(simplify(text))) for text in texts]
+        found[missing] |= np.array([*said, False])[codes]
+    if found.any():
+        notify(
+            f"The question did not apply to {counted(int(found.sum()), 'row')}, first "
+            f"{table.cite(columns[0], int(found.argmax()))}. Such a row gets no estimate."
+        )
+    return found
 
 
 def read_exact(
@@ -142,7 +202,7 @@ def read_exact(
     settled = codes.copy()
     settled[exact] = bands.assign(values[exact])
     if moved := int((exact & ~np.isnan(codes) & (settled != codes)).sum()):
-        table.notice(
+        notify(
             f"In {counted(moved, 'row')} the exact value lies on an edge, and is counted in the "
             f"band {'above' if bands.closed == 'left' else 'below'} it."
         )
@@ -159,8 +219,8 @@ def _exact_within(
         raise ValueError(
             f"The value {table.cite(column, at)} is not in {where}, from {low[at]:.12g} to "
             f"{high[at]:.12g}; {counted(int(outside.sum()), 'row')} in all. Correct the values, "
-            "check their unit and the edges, or name a code for no answer with --missing."
+            f"check their unit and the edges, or name a code with {option('missing')}."
         )
     if np.isnan(values).all():
-        table.notice(f"The column {table.column(column)!r} has no exact values.")
+        notify(f"The column {table.column(column)!r} has no exact values.")
     return values

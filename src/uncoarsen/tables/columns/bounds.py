@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from uncoarsen.bands.labels.codebook import COLUMNS, UNKNOWN
+from uncoarsen.core.arguments import option
 from uncoarsen.tables.cells import quoted, tidy_text
 from uncoarsen.tables.columns.amounts import read_numbers, without_codes
 from uncoarsen.tables.columns.codes import find_codes
@@ -26,7 +27,9 @@ def _ends(column: Column, open_end: float) -> np.ndarray:
 def read_bounds(table: Table, columns: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Read each row's lower and upper bound, which are infinite where they are open."""
     if len(columns) != 2:
-        raise ValueError(f"--bounds takes two columns, as LOW,HIGH; got {quoted(columns)}.")
+        raise ValueError(
+            f"{option('bounds')} takes two columns, as LOW,HIGH; got {quoted(columns)}."
+        )
     views = [table.view(name) for name in columns]
     low, high = _ends(views[0], -np.inf), _ends(views[1], np.inf)
     # An upper bound of 99,999 is no code if the next band starts at 100,000.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from uncoarsen.core.notices import notify
 from uncoarsen.tables.cells import categories, cell_text, quoted, spelling_key, tidy_text
 from uncoarsen.tables.columns.numbers import NumberColumn
 
@@ -17,12 +18,11 @@ class Column:
 
     name: str
     cells: pd.Series
-    missing: set[str]  # the marks of --missing and --keep that apply to this column
+    missing: set[str]  # the marks of `FileOptions` that apply to this column
     kept: set[str]
-    decimal: str | None  # --decimal
+    decimal: str | None
     separator: str | None
     shown_decimal: Callable[[], str | None]  # the mark of the table's other columns
-    notice: Callable[..., None]
 
     def cite(self, position: int) -> str:
         """Quote a cell and say where it is, for a message."""
@@ -46,7 +46,7 @@ class Column:
         counts = np.bincount(values.codes[values.codes >= 0], minlength=len(names))
         commonest = {keys[i]: names[i] for i in np.argsort(counts, kind="stable")}
         codes, merged = pd.factorize(pd.Index([commonest[k] for k in keys], dtype=object))
-        self.notice(
+        notify(
             f"In {self.name!r}, these are read as other spellings of a commoner value: "
             f"{quoted(names.difference(merged, sort=False))}."
         )

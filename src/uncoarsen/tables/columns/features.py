@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from uncoarsen.tables.cells import as_text, counted, tidy_text
+from uncoarsen.core.arguments import option
+from uncoarsen.core.notices import notify
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import as_text, tidy_text
 from uncoarsen.tables.columns import kinds
 from uncoarsen.tables.columns.amounts import decimal_for, without_codes
 from uncoarsen.tables.columns.column import Column
@@ -72,12 +75,12 @@ def _numbers(column: Column, found: NumberColumn) -> np.ndarray:
         point, comma = found.values("."), found.values(",")
         values = np.where(np.isnan(point), comma, point)
         values[np.abs(point - comma) > 0] = np.nan
-        column.notice(f"{name!r} mixes decimal points and commas. Cells in doubt count as missing.")
+        notify(f"{name!r} mixes decimal points and commas. Cells in doubt count as missing.")
     else:
         values = found.values(decimal_for(column, found, scale_matters=False))
     unread = found.strays | np.isinf(values)
     if unread.any():
-        column.notice(
+        notify(
             f"{name!r} is read as numbers, with {counted(int(unread.sum()), 'cell')} of other text "
             f"as missing, first {column.cite(int(unread.argmax()))}."
         )
@@ -86,8 +89,8 @@ def _numbers(column: Column, found: NumberColumn) -> np.ndarray:
     none = blank[np.asarray(pc.equal(pc.utf8_lower(tidy_text(column.cells.iloc[blank])), "none"))]
     if len(none) and "none" not in column.missing:
         values[none] = 0
-        column.notice(
+        notify(
             f"{column.cite(none[0])} is an answer, read as 0 in {counted(len(none), 'row')}. "
-            f'If it marks a missing value, add --missing "{name}=none".'
+            f"If it marks a missing value, add {option('missing', f'{name}=none')}."
         )
     return values

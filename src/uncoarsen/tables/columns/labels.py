@@ -11,8 +11,11 @@ from uncoarsen.bands.labels.interpreting import refusal
 from uncoarsen.bands.labels.joining import Joined
 from uncoarsen.bands.labels.reading import LabelReading, read_labels
 from uncoarsen.bands.labels.words import is_refusal, simplify
+from uncoarsen.core.arguments import option
 from uncoarsen.core.checks import as_numbers
-from uncoarsen.tables.cells import counted, quoted, spelling_key
+from uncoarsen.core.notices import notify
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import quoted, spelling_key
 from uncoarsen.tables.files.totals import TOTAL
 from uncoarsen.tables.table import Table
 
@@ -36,9 +39,9 @@ def read_bands(
     """Read a column of bands; return the reading and each row's code, NaN for a missing band."""
     column, text = table.column(column), table.text(column)
     if edges is None and (first_code is not None or (closed and codebook is None)):
-        raise ValueError("--closed and --first-code describe --edges, so give the edges too.")
+        raise ValueError(f"{option('closed')} and {option('first_code')} need {option('edges')}.")
     if isinstance(edges, str):
-        edges = as_numbers(simplify(edges), "--edges")
+        edges = as_numbers(simplify(edges), "edges")
     if edges is not None and closed:
         edges = Bands(getattr(edges, "edges", edges), closed)
 
@@ -51,17 +54,18 @@ def read_bands(
         if edges is None:
             raise refusal(
                 f"The column {column!r} holds codes such as {quoted(answers[:3])}, not labels. "
-                "If they count the bands upwards, give the edges, as in --edges 0,10000,25000,inf",
+                "If they count the bands upwards, give the edges, as in "
+                + option("edges", [0, 10000, 25000, np.inf]),
                 list(text.categories),
             )
         bands = edges if isinstance(edges, Bands) else Bands(edges)
         numbers = [int(key) if numbered else ord(key) - ord("a") for key in keys]
         codes = dict(zip(answers, numbers, strict=True))
         first = _first_code(table, column, codes, len(bands), first_code if numbered else 0)
-        ends = Joined(bands.edges.tolist(), bands.closed, {}, {}, [])
+        ends = Joined(bands.edges.tolist(), bands.closed, {}, {})
         ends.bound(lower, upper)
         reading = LabelReading(bands, {label: codes[label] - first for label in sorted(codes)})
-        reading = replace(reading, bands=Bands(ends.edges, ends.closed), notices=ends.notices)
+        reading = replace(reading, bands=Bands(ends.edges, ends.closed))
     else:
         given = {"edges": edges, "codebook": codebook, "closed": closed}
         try:
@@ -74,7 +78,7 @@ def read_bands(
             reason, newline, offer = str(error).partition("\n")
             raise ValueError(f"Column {column!r}: {reason}{hint}{newline}{offer}") from None
     for notice in reading.notices:
-        table.notice(f"Column {column!r}: {notice}")
+        notify(f"Column {column!r}: {notice}")
     return reading, reading.codes(text)
 
 
@@ -92,17 +96,17 @@ def _first_code(
     if len(fitting) == 2:
         raise ValueError(
             f"The codes in {column!r} run from {low} to {high}, so the {n_bands} bands could be "
-            "numbered from 0 or from 1. Say which with --first-code."
+            f"numbered from 0 or from 1. Say which with {option('first_code')}."
         )
     if not fitting:
         unknown = min(outside.values(), key=len)
         raise ValueError(
             f"The edges give {counted(n_bands, 'band')}, which leaves no band for the code "
             f"{quoted(unknown)} in {column!r}. Give all the edges, outer ones included, or name a "
-            f'code for a missing band with --missing "{column}={unknown[0]}".'
+            f"code for a missing band with {option('missing', f'{column}={unknown[0]}')}."
         )
     if given is None:
-        table.notice(
+        notify(
             f"The codes in {column!r} run from {low} to {high}, so {fitting[0]} is read as the "
             "lowest band."
         )

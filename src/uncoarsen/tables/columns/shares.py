@@ -6,8 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from uncoarsen.core.arguments import option
 from uncoarsen.core.checks import check_choice, suggest
-from uncoarsen.tables.cells import counted, quoted, spelling_key
+from uncoarsen.core.notices import notify
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import quoted, spelling_key
 from uncoarsen.tables.columns.amounts import read_numbers
 from uncoarsen.tables.columns.column import Column
 from uncoarsen.tables.table import Table
@@ -53,7 +56,7 @@ def read_shares(
         )
     if source is table and len(stated) < len(table):
         empty = counted(len(table) - len(stated), "row")
-        table.notice(f"{column!r} is empty in {empty}, where the group's share is used.")
+        notify(f"{column!r} is empty in {empty}, where the group's share is used.")
 
     sizes, values = np.bincount(codes), values[rows]
     unit = unit or _find_unit(view, values, sizes, source.cite(column, rows[values.argmax()]))
@@ -63,7 +66,7 @@ def read_shares(
         top = {"fraction": 1, "percent": 100, "count": sizes[at]}[unit]
         raise ValueError(
             f"{source.cite(column, rows[at])} is not a {unit.replace('percent', 'percentage')} "
-            f"between 0 and {top}. Correct it, or give the unit with --share-unit."
+            f"between 0 and {top}. Correct it, or give the unit with {option('share_unit')}."
         )
     return shares[codes]
 
@@ -88,12 +91,12 @@ def _match(names: np.ndarray, listed: np.ndarray, table: Table, source: Table) -
             owners[row] = spare[loose(name)][0]
             respelt.append((name, names[owners[row]]))
     if respelt:
-        source.notice(
+        notify(
             f"Letter case and leading zeros are ignored to match {counted(len(respelt), 'group')}, "
             f"such as {respelt[0][0]!r} in {source.name} with {respelt[0][1]!r}."
         )
     if unused := [name for name in listed[owners < 0] if name is not None]:
-        source.notice(f"{table.name} has no rows for {quoted(unused, 3)} of {source.name}.")
+        notify(f"{table.name} has no rows for {quoted(unused, 3)} of {source.name}.")
     return owners
 
 
@@ -105,9 +108,9 @@ def _find_unit(source: Column, values: np.ndarray, sizes: np.ndarray, largest: s
     whole = not (values % 1).any()
     if values.max() <= 1:
         if named_percent or (whole and values.any() and sizes.max() > 1):
-            source.notice(
+            notify(
                 f"No share in {column!r} is above 1, so they are read as fractions. "
-                "If they are percentages or counts, use --share-unit."
+                f"If they are percentages or counts, use {option('share_unit')}."
             )
         return "fraction"
     doubt = None
@@ -120,10 +123,10 @@ def _find_unit(source: Column, values: np.ndarray, sizes: np.ndarray, largest: s
     if doubt and not named_percent:
         raise ValueError(
             f"{largest} is above 1, but {doubt}. "
-            "Correct it, or say --share-unit percent or --share-unit count."
+            f"Say {option('share_unit', 'percent')} or {option('share_unit', 'count')}."
         )
-    source.notice(
+    notify(
         f"The shares in {column!r} reach {values.max():.6g}, so they are read as percentages. "
-        "If they are counts, use --share-unit count."
+        f"If they are counts, use {option('share_unit', 'count')}."
     )
     return "percent"

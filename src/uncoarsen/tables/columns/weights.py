@@ -79,7 +79,7 @@ def _count_columns(table: Table, banded: Banded, allowed: Iterable[str | None]) 
     bands, numbers = len(set(keys[""][~banded.missing])), {}
     for name in (name for name in table.columns if name not in banded.columns):
         column = table.view(name)
-        codes, values = pd.factorize(replace(column, notice=lambda _: None).categories())
+        codes, values = pd.factorize(column.text())
         # A place or a year comes once with each band; a count is different in most rows.
         if len(values) * max(bands / 2, 2) <= len(table):
             keys[name] = codes

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from uncoarsen.core.notices import tell
-from uncoarsen.tables.cells import counted, quoted
+from uncoarsen.core.notices import notify, tell
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.columns.weights import read_counts
 from uncoarsen.tables.options import FileOptions
 from uncoarsen.tables.table import Source, Table, read_table
@@ -55,7 +56,7 @@ def _read_units(table: Table, unit: str | None, columns: list[str]) -> pd.DataFr
         total |= np.isclose(2 * values, values[~total].sum(axis=0), rtol=1e-9).all(axis=1)
     total &= values.any(axis=1)
     if total.any():
-        table.notice(
+        notify(
             f"Left out {counted(int(total.sum()), 'row')} that only adds up other rows, first row "
             f"{table.cells.index[total.argmax()]}."
         )

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from uncoarsen.core.arguments import option
 from uncoarsen.tables.cells import TEXT
 from uncoarsen.tables.columns.numbers import is_number
 from uncoarsen.tables.files.layout import TOP_ROWS, Grid
@@ -24,9 +25,14 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semic
 _HEAD_CHARACTERS = 2_000_000
 
 
-def read_delimited(data: bytes, name: str, options: FileOptions, notices: list[str]) -> Grid:
+def read_delimited(data: bytes, name: str, options: FileOptions) -> Grid:
     """Split a text file into cells, without interpreting any."""
-    text = decode(data, name, options.encoding, notices).rstrip("\x1a")
+    text = decode(data, name, options.encoding).rstrip("\x1a")
+    if len(re.findall(r"[\0-\x08\x0e-\x19]", text[:4000])) > max(len(text[:4000]) / 50, 5):
+        raise ValueError(
+            f"{name} is not a table of text. If it is one, save it as CSV UTF-8, or give "
+            f"{option('encoding', 'utf-16-le')} or the like."
+        )
     # Lines that are not part of the table are emptied, so that the rest keep their numbers.
     if fence := re.match(r"\s*(```\w*)", text):
         text = text.replace(fence[1], "", 1).rstrip().removesuffix("```")
@@ -39,7 +45,7 @@ def read_delimited(data: bytes, name: str, options: FileOptions, notices: list[s
     given = options.separator or (declared[1] if declared else "")
     given = _SEPARATOR_NAMES.get(given.lower(), given)
     if given and (len(given) != 1 or given in '"\r\n'):
-        raise ValueError(f"--separator must be one character, or tab or space, not {given!r}.")
+        raise ValueError(f"The separator must be one character, or tab or space, not {given!r}.")
     text = _name_rows(text, given)
     head = text[:_HEAD_CHARACTERS]
     separator = given or _find_separator(head)

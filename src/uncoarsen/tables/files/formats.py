@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from uncoarsen.core.arguments import option
 from uncoarsen.tables.files.delimited import read_delimited
 from uncoarsen.tables.files.labelled import read_labelled
 from uncoarsen.tables.files.layout import Found, find_table
@@ -27,7 +28,7 @@ _UNSUPPORTED = {
 }
 
 
-def read_cells(path: Path, options: FileOptions, notices: list[str]) -> Found:
+def read_cells(path: Path, options: FileOptions, keep_totals: bool) -> Found:
     """Read a file's table."""
     name, data = path.name, _read_bytes(path)
     for start, what in _UNSUPPORTED.items():
@@ -39,18 +40,18 @@ def read_cells(path: Path, options: FileOptions, notices: list[str]) -> Found:
         if data.startswith(b"PAR1"):
             return _numbered(_read_parquet(data, name))
         if data.startswith((b"<stata_dta>", b"$FL2", b"$FL3")) or old_stata:
-            return _numbered(read_labelled(data, name, options.encoding, notices))
+            return _numbered(read_labelled(data, name, options.encoding))
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            grid = read_workbook(data, name, options.sheet, notices)
+            grid = read_workbook(data, name, options.sheet)
     except Exception as error:  # each library has its own ways to fail on a damaged file
         if isinstance(error, MemoryError) or (type(error) is ValueError and name in str(error)):
             raise
-        remedy = ", or name its --encoding" if "cod" in str(error) else ""
+        remedy = f", or give {option('encoding')}" if "cod" in str(error) else ""
         raise ValueError(
             f"{name} is damaged or cut short. Save or download it again{remedy}."
         ) from error
     return find_table(
-        grid or read_delimited(data, name, options, notices), name, options.header_row, notices
+        grid or read_delimited(data, name, options), name, options.header_row, keep_totals
     )
 
 

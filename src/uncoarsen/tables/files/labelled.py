@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 
 from uncoarsen.bands.labels.words import is_refusal
+from uncoarsen.core.notices import notify
 from uncoarsen.tables.cells import cell_text, quoted
 from uncoarsen.tables.options import check_size
 
 
-def read_labelled(data: bytes, name: str, encoding: str | None, notices: list[str]) -> pd.DataFrame:
+def read_labelled(data: bytes, name: str, encoding: str | None) -> pd.DataFrame:
     """Read a file's variables. Values that it declares missing arrive as NaN."""
     import pyreadstat
 
@@ -23,11 +24,11 @@ def read_labelled(data: bytes, name: str, encoding: str | None, notices: list[st
         if pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float"):
             values = values.astype({"float": "float32", "double": "float64"}.get(kind, "Int64"))
         labels = meta.variable_value_labels.get(column, {})
-        frame[column] = _with_labels(values, labels, notices) if labels else values
+        frame[column] = _with_labels(values, labels) if labels else values
     return frame
 
 
-def _with_labels(values: pd.Series, labels: dict[Any, str], notices: list[str]) -> pd.Series:
+def _with_labels(values: pd.Series, labels: dict[Any, str]) -> pd.Series:
     """Put labels in place of codes, unless they only remark on a few values of a true number."""
     codes, present = pd.factorize(values, sort=True)
     refusals = [value for value in present if value in labels and is_refusal(labels[value])]
@@ -43,5 +44,5 @@ def _with_labels(values: pd.Series, labels: dict[Any, str], notices: list[str]) 
         return pd.Series(pd.Categorical.from_codes(merged[codes], names), index=values.index)
     if refusals:
         meanings = quoted(f"{cell_text(value)} = {labels[value]}" for value in refusals)
-        notices.append(f"In {values.name!r}, the file's labels say {meanings}, read as missing.")
+        notify(f"In {values.name!r}, the file's labels say {meanings}, read as missing.")
     return values.mask(values.isin(refusals))

@@ -9,7 +9,10 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from uncoarsen.bands.labels.words import DATE, is_refusal, simplify
-from uncoarsen.tables.cells import as_text, cell_text, counted, quoted, tidy
+from uncoarsen.core.arguments import option
+from uncoarsen.core.notices import notify
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import as_text, cell_text, quoted, tidy
 from uncoarsen.tables.columns.numbers import is_number
 from uncoarsen.tables.files.totals import summary_rows
 
@@ -35,7 +38,7 @@ class Found:
     separator: str | None = None
 
 
-def find_table(grid: Grid, name: str, header_row: int | None, notices: list[str]) -> Found:
+def find_table(grid: Grid, name: str, header_row: int | None, keep_totals: bool) -> Found:
     """Cut the table out of a grid and name its columns."""
     filled = np.zeros(grid.cells.shape, dtype=bool)
     for position, (_, column) in enumerate(grid.cells.items()):
@@ -51,29 +54,29 @@ def find_table(grid: Grid, name: str, header_row: int | None, notices: list[str]
     if header_row is None:
         start = _find_header(_texts(cells.head(2 * TOP_ROWS)), cells.index)
         if start:
-            notices.append(
+            notify(
                 f"The column names of {name} are taken from row {cells.index[start]}, and what is "
-                "above is skipped. If that is wrong, use --header-row."
+                f"above is skipped. If that is wrong, use {option('header_row')}."
             )
     elif header_row in cells.index:
         start = cells.index.get_loc(header_row)
     else:
-        raise ValueError(f"Row {header_row} of {name} is empty, so it cannot be the --header-row.")
+        raise ValueError(f"Row {header_row} of {name} is empty, so it cannot be the header.")
     header, body, filled = cells.iloc[start], cells.iloc[start + 1 :], filled[start + 1 :]
     names = [cell_text(value) for value in header]
 
     if empty := int((~occupied[grid.cells.index.get_loc(header.name) : last]).sum()):
-        notices.append(f"{name} has {counted(empty, 'empty row')}, left out.")
+        notify(f"{name} has {counted(empty, 'empty row')}, left out.")
     if min(body.shape) > 1:
-        kept = ~body.index.isin(_leave_out(body, _extra_rows(body, names), name, notices))
+        kept = ~body.index.isin(_leave_out(body, _extra_rows(body, names), name))
         body, filled = (body, filled) if kept.all() else (body[kept], filled[kept])
         totals, doubted = summary_rows(body, filled) if len(body) > 1 else ({}, {})
         for row, doubt in doubted.items():
-            notices.append(f"Row {row} of {name} {doubt.format(_shown(body, row))}")
-        kept = ~body.index.isin(_leave_out(body, totals, name, notices))
+            notify(f"Row {row} of {name} {doubt.format(_shown(body, row))}")
+        kept = ~body.index.isin(_leave_out(body, totals, name))
         body, filled = (body, filled) if kept.all() else (body[kept], filled[kept])
     if grid.widths is not None:
-        _check_widths(grid.widths, header.name, body.index, names, filled, name, notices)
+        _check_widths(grid.widths, header.name, body.index, names, filled, name)
     used = filled.any(axis=0) | np.array([bool(text.strip()) for text in names])
     index = _pandas_index(grid, header.name, body.index, occupied)
     return Found(body.set_axis(names, axis=1).loc[:, used], index, grid.separator)
@@ -95,9 +98,7 @@ def _shown(body: pd.DataFrame, row: int) -> str:
     return quoted([text for text in _texts(body.loc[[row]])[0] if text], 2)
 
 
-def _leave_out(
-    body: pd.DataFrame, kinds: dict[int, str], name: str, notices: list[str]
-) -> list[int]:
+def _leave_out(body: pd.DataFrame, kinds: dict[int, str], name: str) -> list[int]:
     for what in dict.fromkeys(kinds.values()):
         row, *more = sorted(row for row in kinds if kinds[row] == what)
         also = (
@@ -105,7 +106,7 @@ def _leave_out(
             if more[1:]
             else "".join(f", and so is row {r}" for r in more)
         )
-        notices.append(f"Row {row} of {name} is left out as {what}{also}: {_shown(body, row)}.")
+        notify(f"Row {row} of {name} is left out as {what}{also}: {_shown(body, row)}.")
     return list(kinds)
 
 
@@ -246,7 +247,6 @@ def _check_widths(
     names: list[str],
     filled: np.ndarray,
     name: str,
-    notices: list[str],
 ) -> None:
     """Stop at a line whose cells have slid out of their columns."""
     expected, found = widths[header], widths[rows].to_numpy()
@@ -259,12 +259,13 @@ def _check_widths(
         raise ValueError(
             f"Line {rows[at]} of {name} has {found[at]} cells, but the header on line {header} has "
             f"{expected}. Put quotation marks round any cell that contains the separator, such as "
-            '"1,500", and give every column a name; or use --separator or --header-row.'
+            f'"1,500", and give every column a name; or use {option("separator")} or '
+            f"{option('header_row')}."
         )
     named = max(position + 1 for position, text in enumerate(names) if text.strip())
     short = rows[found < named]
     if len(short) and named > 1:
-        notices.append(
+        notify(
             f"{name} has {counted(len(short), 'line')} with fewer cells than the header, first on "
             f"line {short[0]}. The last cells are taken to be empty; check that nothing is cut off."
         )

@@ -24,7 +24,7 @@ _NO_SUM = (
 )
 _TOTAL_GROUP = (
     "and others named like a total add up to the remaining rows, and are kept: {}. "
-    "Unless they are a group of their own, as with --by, delete them, or everyone counts twice."
+    "Unless they are a group of their own, delete them, or everyone counts twice."
 )
 
 

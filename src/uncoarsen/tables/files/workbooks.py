@@ -11,7 +11,10 @@ from xml.etree import ElementTree
 import pandas as pd
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from uncoarsen.tables.cells import counted, quoted
+from uncoarsen.core.arguments import option
+from uncoarsen.core.notices import notify
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.files.layout import TOP_ROWS, Grid
 from uncoarsen.tables.options import check_size
 
@@ -21,7 +24,7 @@ _HIDDEN = re.compile(
 )
 
 
-def read_workbook(data: bytes, name: str, sheet: str | None, notices: list[str]) -> Grid:
+def read_workbook(data: bytes, name: str, sheet: str | None) -> Grid:
     """Read the cells of the sheet that holds the table."""
     archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
     parts = {part.filename: part.file_size for part in archive.infolist()} if archive else {}
@@ -39,7 +42,7 @@ def read_workbook(data: bytes, name: str, sheet: str | None, notices: list[str])
         title: _checked_sheet(book, title, sources.get(title, b""), name)
         for title in _candidates(book, name, sheet)
     }
-    title = _choose_sheet(sheets, name, notices)
+    title = _choose_sheet(sheets, name)
     # The library gives every number as a float, and "" for an empty cell.
     rows = [
         [
@@ -60,7 +63,7 @@ def read_workbook(data: bytes, name: str, sheet: str | None, notices: list[str])
         if left == right < cells.shape[1] and top < len(cells):
             cells.iloc[top : bottom + 1, left] = cells.iat[top, left]
     if hidden := len(_HIDDEN.findall(source)):
-        notices.append(
+        notify(
             f"{name} has {counted(hidden, 'hidden or filtered row')}, read like the others. "
             "To leave rows out, delete them."
         )
@@ -118,7 +121,7 @@ def _position(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1])) - 1
 
 
-def _choose_sheet(sheets: dict[str, Any], name: str, notices: list[str]) -> str:
+def _choose_sheet(sheets: dict[str, Any], name: str) -> str:
     """Choose by the filled cells near the top, in rows that have more than one."""
     sizes = {}
     for title, sheet in sheets.items():
@@ -127,11 +130,11 @@ def _choose_sheet(sheets: dict[str, Any], name: str, notices: list[str]) -> str:
     tables = [title for title, size in sizes.items() if size * 4 > max(sizes.values())]
     if len(tables) > 1:
         raise ValueError(
-            f"{name} has tables on several sheets: {quoted(tables)}. Choose one with --sheet."
+            f"{name} has tables on several sheets: {quoted(tables)}. Give {option('sheet')}."
         )
     chosen = (tables or list(sheets))[0]
     if len(sheets) > 1:
-        notices.append(f"Sheet {chosen!r} of {name} is read. For another, use --sheet.")
+        notify(f"Sheet {chosen!r} of {name} is read. For another, use {option('sheet')}.")
     return chosen
 
 

@@ -14,17 +14,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from uncoarsen.core.arguments import option
 from uncoarsen.core.files import atomic_path
 from uncoarsen.core.notices import notify
-from uncoarsen.tables.cells import as_text, cell_text, counted, quoted
+from uncoarsen.core.spreadsheets import FORMULA, HARMLESS
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import as_text, cell_text, quoted
 from uncoarsen.tables.table import Table
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CHARACTERS = 1_048_576, 16_384, 32_767
-_FORMULA = r"^\s*[=+\-@]"
-# Signed numbers, and dashes that stand for a missing value, compute nothing.
-_SIGNED = r"[-+][$£€]?[.,]?\d[\d.,' \x{a0}\x{202f}]*(?:[eE][-+]?\d+)?[%$£€]?"
-_HARMLESS = rf"^\s*(?:{_SIGNED}|-inf|[-+]+)\s*$"
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[\dA-Fa-f]{4}_)")
 _BLOCK_ROWS = 100_000
 
@@ -112,7 +111,7 @@ def save_table(
     if guarded:
         notify(
             f"An apostrophe is put before {counted(guarded, 'cell')} that a spreadsheet would "
-            "run as a formula. To avoid that, write .xlsx or use --verbatim."
+            f"run as a formula. To avoid that, write .xlsx or use {option('verbatim', True)}."
         )
 
 
@@ -122,7 +121,7 @@ def new_names(table: Table, names: Iterable[str], prefix: str) -> list[str]:
     if taken := [column for name in prefixed for column in table.matches(name)]:
         raise ValueError(
             f"There is already a column {quoted(taken)} in {table.name}. "
-            f"Give the new columns other names with --prefix, such as --prefix new_{prefix}"
+            f"Give the new columns other names with {option('prefix', f'new_{prefix}')}"
         )
     return prefixed
 
@@ -167,9 +166,9 @@ def _write_text(
         text = as_text(column)
         if column.dtype.kind in "iufb":
             return text
-        risky = pc.match_substring_regex(text, _FORMULA)
+        risky = pc.match_substring_regex(text, FORMULA)
         if not verbatim and pc.any(risky).as_py():
-            risky = pc.and_not(risky, pc.match_substring_regex(text, _HARMLESS))
+            risky = pc.and_not(risky, pc.match_substring_regex(text, HARMLESS))
             guarded += pc.sum(risky).as_py()
             text = pc.if_else(risky, join("'", text), text)
         # A spreadsheet set to split at semicolons or tabs must not find a cell inside a cell.
@@ -215,7 +214,7 @@ def _write_workbook(path: Path, names: list[str], columns: list[pd.Series], type
         # The format spells control characters as _x0007_, and so must spell such text too.
         text = WriteOnlyCell(sheet, _UNWRITABLE.sub(lambda c: f"_x{ord(c[0]):04X}_", value))
         text.data_type = "s"
-        if re.match(_FORMULA, value):
+        if re.match(FORMULA, value):
             text.quotePrefix = True  # it stays text when someone edits the cell
         return text
 
