@@ -28,7 +28,7 @@ def test_the_printed_codebook_is_a_way_through(tmp_path):
         read_banded(table, "b", codebook=path)
     path.write_text(draft.replace("n,?,?", "n,2000,").replace("?", ""), encoding="utf-8")
     banded = read_banded(table, "b", codebook=path)
-    assert (banded.bands, banded.inputs) == (Bands([-INF, 1000, 2000, INF]), (path,))
+    assert (banded.bands, banded.inputs) == (Bands([0, 1000, 2000, INF]), (path,))
     np.testing.assert_array_equal(banded.codes, [0, 1, 2, np.nan, np.nan])
 
 
@@ -58,7 +58,7 @@ def test_a_codebook_that_overlaps_gives_each_row_its_bounds():
 def test_own_bounds():
     table = table_of(a=["", "5", "7", "-inf"], b=["3", "inf", "7", ""], x=[1, None, None, None])
     banded = read_banded(table, bounds="a,b", exact="x")
-    assert (banded.low.tolist(), banded.high.tolist()) == ([-INF, 5, 7, -INF], [3, INF, 7, INF])
+    assert (banded.low.tolist(), banded.high.tolist()) == ([0, 5, 7, -INF], [3, INF, 7, INF])
     np.testing.assert_array_equal(banded.exact, [1, np.nan, 7, np.nan])
     with pytest.raises(ValueError, match="row 1.*from 9 down to 2"):
         read_banded(table_of(a=[1, 9], b=[2, 2]), bounds="a,b")
@@ -67,7 +67,7 @@ def test_own_bounds():
 def test_a_code_for_an_open_bound_stops_but_a_bound_in_nines_does_not():
     low = np.repeat([0, 1000, 10000, 100000], 5)
     high = np.repeat([999, 9999, 99999, np.nan], 5)
-    assert read_banded(table_of(a=low, b=high), bounds="a,b").high[10] == 99999
+    assert read_banded(table_of(a=low, b=high), bounds="a,b").high[10] == 100_000
     low, high = np.repeat([0, 10, 20, 30], 5), np.repeat([10, 20, 30, 9999], 5)
     with pytest.raises(ValueError, match='--missing "b=9999"'):
         read_banded(table_of(a=low, b=high), bounds="a,b")

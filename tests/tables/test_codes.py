@@ -71,13 +71,13 @@ def test_a_top_code_is_no_code(kind, cap):
 
 
 def test_a_code_among_labels_does_not_count_as_negative():
-    with pytest.raises(ValueError, match='--missing "y=-9"'):
+    with pytest.raises(ValueError, match="--missing y=-9"):
         Table(pd.DataFrame({"y": [0, 1, -9] * 10})).binary("y", "1")
 
 
 def test_a_named_column_stops_and_a_feature_goes_missing():
     frame = pd.DataFrame({"pay": [*range(100, 400, 10), 9999998, 9999998]})
-    with pytest.raises(ValueError, match='2 rows.*--missing "pay=9999998".*--keep "pay=9999998"'):
+    with pytest.raises(ValueError, match="2 rows.*--missing pay=9999998.*--keep pay=9999998"):
         Table(frame).numbers("pay")
     assert np.isnan(Table(frame, FileOptions(missing=("pay=9999998",))).numbers("pay")[-1])
     assert Table(frame, FileOptions(keep=("pay=9999998",))).numbers("pay")[-1] == 9999998

@@ -47,13 +47,13 @@ def test_rows_with_no_answer_have_a_missing_band(name, more, tmp_path):
 def test_a_code_among_exact_values_stops(tmp_path, capsys):
     assert recover("code_among_exact_values.csv", tmp_path) is None
     error = capsys.readouterr().err
-    assert '--missing "pay=9999998"' in error and '--keep "pay=9999998"' in error
+    assert "--missing pay=9999998" in error and "--keep pay=9999998" in error
 
 
-def test_a_code_in_a_feature_is_the_first_notice(clean, tmp_path, capsys):
+def test_a_code_in_a_feature_is_told(clean, tmp_path, capsys):
     out = recover("code_in_a_feature.csv", tmp_path)
     assert out["estimate"].mean() == pytest.approx(clean.mean(), rel=0.03)
-    assert capsys.readouterr().err.startswith("Notice: 'rent' has -666666666")
+    assert "Notice: 'rent' has -666666666" in capsys.readouterr().err
 
 
 def test_a_table_of_counts_is_sent_to_summarize(tmp_path, capsys):

@@ -93,7 +93,7 @@ def test_codes_for_missing_values():
     assert table.numbers("change")[0] == -99
     table = table_of([30, 999, 41])
     table.numbers("x")
-    assert '--missing "x=999"' in table.notices[0]
+    assert "--missing x=999" in table.notices[0]
 
 
 def test_a_mark_matches_however_the_number_is_written():
