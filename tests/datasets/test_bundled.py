@@ -5,6 +5,8 @@ import pytest
 
 from uncoarsen.datasets import bundled
 from uncoarsen.datasets.bundled import NAMES, load
+from uncoarsen.datasets.examples import example
+from uncoarsen.datasets.north_carolina import load_precincts, true_tables
 
 ROWS = {
     "auto_mpg": 398,
@@ -20,6 +22,8 @@ ROWS = {
     "cps_wages": 28155,
     "gss_income_bands": 17137,
     "cces_votes": 44932,
+    "census2000": 29501,
+    "loans": 10000,
 }
 
 
@@ -50,3 +54,10 @@ def test_an_altered_file_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(bundled, "_FOLDER", tmp_path)
     with pytest.raises(OSError, match="checksum"):
         bundled._read.__wrapped__("heart")
+
+
+def test_north_carolinas_true_tables_have_the_published_margins():
+    (race, party), tables = load_precincts(), true_tables()
+    assert (tables.sum(axis=2) == race).all(axis=None)
+    assert (tables.sum(axis=1) == party).all(axis=None)
+    assert list(example("north_carolina")) == ["county", "precinct", *race, *party]

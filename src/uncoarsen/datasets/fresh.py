@@ -30,7 +30,7 @@ from uncoarsen.core.checks import check_choice
 from uncoarsen.datasets.bundled import Dataset, read_checked
 from uncoarsen.datasets.cards import Card
 
-_FOLDER = Path(__file__).parent / "unseen"
+_FOLDER = Path(__file__).parent / "fresh_labels"
 
 
 def _origin(package: str, item: str, licence: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from uncoarsen.core.checks import check_choice
 from uncoarsen.datasets.bundled import Dataset, read_checked
 from uncoarsen.datasets.cards import Card
 
-_FOLDER = Path(__file__).parent / "unseen_tables"
+_FOLDER = Path(__file__).parent / "unseen_values"
 _LICENCES = {
     "carData": "GPL 2 or later",
     "modeldata": "MIT",
