@@ -4,7 +4,7 @@ import pytest
 from uncoarsen.core import fingerprint, progress
 from uncoarsen.core.cache import Store
 from uncoarsen.core.checks import UncoarsenWarning, as_numbers, check_fraction, check_integer
-from uncoarsen.core.files import atomic_path
+from uncoarsen.core.files import atomic_path, atomic_write
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.groups.inputs import check_shares
 
@@ -101,3 +101,11 @@ def test_a_notice_points_at_the_callers_line():
     with pytest.warns(UncoarsenWarning) as caught:
         check_shares([0.5] * 4, [0, 0, 1, 1], 4)
     assert caught[0].filename == __file__
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    (path := tmp_path / "kept.csv").write_text("mine")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match="kept.csv is read-only"):
+        atomic_write(path, "new")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]

@@ -139,3 +139,30 @@ def test_a_run_in_place_is_named_by_the_run_and_by_the_build(small_book, monkeyp
     subprocess.run([*jupytext, "--sync", twin], check=True)
     with pytest.raises(ValueError, match="run in place"):
         build(small_book)
+
+
+def test_a_tuple_reaches_a_chapter_as_numbers(small_book):
+    script = small_book.script("01_first")
+    edit(script, 'file: str = ""', "file: tuple = (50, 100)")
+    edit(script, "[2 * seed]", "[sum(file)]")
+    runs = [
+        execute.plan(small_book, "01_first", "quick", given) for given in ({}, {"file": (1, 2)})
+    ]
+    execute.execute(small_book, runs)
+    assert [read_results(run.notebook)["twice"]["double"][0] for run in runs] == [150, 3]
+
+
+def test_stray_outputs_stop_the_build_and_notices_are_prose(small_book):
+    cells = [
+        '# %% tags=["hide-input"]\n41 + 1',
+        "# %%\n[object()]",
+        '# %%\nimport warnings\nwarnings.warn("Odd")',
+        '# %%\nprint("<meant>")\n43',
+        '# %%\nfrom uncoarsen.core.notices import notify\nnotify("Few *rows*.")',
+    ]
+    with open(small_book.script("01_first"), "a") as script:
+        script.write("\n" + "\n\n".join(cells) + "\n")
+    with pytest.raises(BuildError) as failure:
+        build(small_book)
+    hidden, listed, warned = str(failure.value).splitlines()[1:]
+    assert hidden == "01_first, cell 5: 42" and "<object" in listed and "Odd" in warned

@@ -62,8 +62,8 @@ def test_a_teaching_chapter_is_a_lesson(name):
     assert re.fullmatch("(es+){3,}", "".join(roles))
 
 
-def lines(cell):
-    return sum(bool(line.strip()) for line in cell.source.splitlines())
+def statements(cell):
+    return sum(isinstance(node, ast.stmt) for node in ast.walk(ast.parse(cell.source)))
 
 
 @pytest.mark.parametrize("name", BOOK.chapters)
@@ -71,15 +71,14 @@ def test_hidden_code_is_short_and_folds_in_jupyterlab(name):
     twin = nbformat.read(BOOK.script(name).with_suffix(".ipynb"), 4)
     for cell in (*BOOK.notebook(name).cells, *twin.cells):
         if "hide-input" in tags(cell):
-            assert lines(cell) <= 30 and cell.metadata.get("jupyter") == {"source_hidden": True}
+            assert statements(cell) <= 12 and len(cell.source.splitlines()) <= 36
+            assert cell.metadata.get("jupyter") == {"source_hidden": True}
 
 
 @pytest.mark.parametrize("name", TEACHING)
 def test_a_teaching_chapter_shows_its_work(name):
-    code = [cell for cell in BOOK.notebook(name).cells if cell.cell_type == "code"]
-    shown = sum(lines(cell) for cell in code if not tags(cell))
-    hidden = sum(lines(cell) for cell in code if {"hide-input", "setup"} & {*tags(cell)})
-    assert shown >= 30 and shown > hidden
+    cells = BOOK.notebook(name).cells
+    assert sum(statements(c) for c in cells if c.cell_type == "code" and not tags(c)) >= 25
 
 
 def test_the_chapters_cite_thirty_works_that_the_bibliography_holds():

@@ -24,6 +24,9 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     old = target.stat() if target.exists() else None
     if old and not stat.S_ISREG(old.st_mode):
         raise OSError(f"{named} is a device or a pipe. Name a file to write.")
+    # Renaming would replace it all the same, and root may write to anything.
+    if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PermissionError(f"{named} is read-only. Name another output, or make it writable.")
     try:
         if old:
             # Others must not read a private file's successor while it is being written.

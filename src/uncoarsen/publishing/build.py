@@ -17,6 +17,7 @@ from uncoarsen.publishing.errors import BuildError
 from uncoarsen.publishing.execute import execute, plan
 from uncoarsen.publishing.pairing import INJECTED, overwritten
 from uncoarsen.publishing.sources import Book, tags
+from uncoarsen.publishing.strays import stray_outputs
 
 
 def build(
@@ -50,7 +51,7 @@ def build(
     Raises
     ------
     BuildError
-        If a cell or a page fails. The previous site is then untouched.
+        If a cell or a page fails, or an output is stray. The previous site is then untouched.
     """
     runs = [plan(book, name, profile) for name in book.chapters]
     for name in filter(book.twins_differ, book.chapters):
@@ -69,6 +70,11 @@ def build(
     try:
         with FileLock(out / "build.lock", timeout=0):
             execute(book, runs, jobs=jobs, scheduler=scheduler, report=report)
+            if strays := [f"{r.name}, {text}" for r in runs for text in stray_outputs(r.notebook)]:
+                raise BuildError(
+                    "These outputs would litter the site. End the line with a semicolon, mend the "
+                    "warning's cause, or use chapter.say:\n" + "\n".join(strays)
+                )
             report("Compiling the site.")
             _compile(book, out / "stage", profile)
             _swap([out / "stage" / "_build" / name for name in ("results", "html")], out)

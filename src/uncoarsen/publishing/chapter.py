@@ -4,7 +4,9 @@ import ast
 import base64
 import io
 import re
+import sys
 import textwrap
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import Any
@@ -17,7 +19,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from uncoarsen.core.cache import find_book
-from uncoarsen.core.checks import check_choice, check_integer, suggest
+from uncoarsen.core.checks import UncoarsenWarning, check_choice, check_integer, suggest
 from uncoarsen.core.runner import configure
 from uncoarsen.core.words import counted
 from uncoarsen.figures.tables import csv_text, html_table
@@ -50,6 +52,16 @@ def _show(data: dict[str, str], kind: str, **record: Any) -> None:
 
 def _markdown(text: str) -> dict[str, str]:
     return {"text/markdown": text, "text/plain": text}
+
+
+def _show_warning(
+    message: Warning | str, category: type[Warning], *where: Any, **more: Any
+) -> None:
+    """Show a notice as part of the prose, and any other warning as Python would."""
+    if issubclass(category, UncoarsenWarning):
+        _show(_markdown(f"**Notice.** {literal(message)}"), "text")
+    else:
+        sys.stderr.write(warnings.formatwarning(message, category, *where[:2]))
 
 
 def _tidy(text: str) -> str:
@@ -86,6 +98,8 @@ class Chapter:
                 check_integer(parameters[key], key, minimum=minimum)
         configure(scheduler=parameters.get("scheduler") or None)
         use_theme()
+        if get_ipython():
+            warnings.showwarning = _show_warning
         self.name, self.parameters = name, parameters
         self._number = int(name.split("_")[0])
         self._seen: dict[str, list[str]] = {"Figure": [], "Table": []}

@@ -22,7 +22,7 @@ from uncoarsen.publishing.course.checking import own_checks
 from uncoarsen.publishing.errors import BuildError
 from uncoarsen.publishing.kernel import kernel_class, kill_kernels
 from uncoarsen.publishing.records import records
-from uncoarsen.publishing.sources import SCORECARD, Book, tags
+from uncoarsen.publishing.sources import SCORECARD, Book, read_parameters, tags
 
 _HEARTBEAT_SECONDS = 20
 
@@ -86,11 +86,18 @@ def _execute(book: Book, run: Run, environment: dict[str, str]) -> list[Any]:
     import papermill
     from nbclient.exceptions import DeadKernelError
 
+    # papermill would pass a tuple as text, so defaults stay as the notebook has them.
+    declared = read_parameters(run.notebook)
+    changed = {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, value in run.parameters.items()
+        if repr(value) != repr(declared[key].default)
+    }
     try:
         done = papermill.execute_notebook(
             run.notebook,
             None,
-            parameters=run.parameters,
+            parameters=changed,
             kernel_name="python3",
             progress_bar=False,
             request_save_on_cell_execute=False,
@@ -98,8 +105,9 @@ def _execute(book: Book, run: Run, environment: dict[str, str]) -> list[Any]:
             kernel_manager_class=kernel_class(book.root, environment),
         )
     except papermill.PapermillExecutionError as error:
-        injected = next(i for i, c in enumerate(run.notebook.cells) if "parameters" in tags(c)) + 1
-        position = error.cell_index + (error.cell_index < injected)
+        before = run.notebook.cells[: error.cell_index]
+        injected = bool(changed) and any("parameters" in tags(cell) for cell in before)
+        position = error.cell_index + 1 - injected
         source = "\n".join(f"    {line}" for line in error.source.splitlines()[:12])
         raise BuildError(
             f"{run.name} failed in cell {position}:\n{source}\n{error.ename}: {error.evalue}\n"
