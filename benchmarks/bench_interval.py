@@ -66,7 +66,7 @@ def run(rows: int = 100_000, rounds: int = 5) -> list[Result]:
     X, y = simulate(rows)
     lower, upper = (np.where(np.isnan(y), edge, y) for edge in BANDS.bounds(X["band"]))
     peers = [
-        ("R's `survreg`", 8, [shutil.which("Rscript"), "-e", SURVREG.strip()]),
+        ("R's `survreg`", 12, [shutil.which("Rscript"), "-e", SURVREG.strip()]),
         ("lifelines", 30, [peer_python("lifelines", ["lifelines"]), "-c", LIFELINES]),
     ]
     results = []

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from uncoarsen.bands.truncated import log_density, log_mass
 from uncoarsen.core.arrays import Floats
 
-_BLOCK = 8192  # Rows at a time, so that the work stays in the processor's cache.
+_BLOCK = 4096  # Rows at a time, so that the work stays in the processor's cache.
+_FAR = 1e300  # Stands in for an open end, where the density is 0.
 _POINT = 1e-6  # An interval this narrow, in standard deviations, has an exact row's slopes.
 
 
@@ -36,15 +36,15 @@ def row_terms(lower: Floats, upper: Floats, mean: Floats, scale: Floats | float)
     a[point], b[point] = -1.0, 1.0
     value = log_mass(a, b)
     left, right = np.exp(log_density(a) - value), np.exp(log_density(b) - value)
-    a[np.isinf(a)], b[np.isinf(b)] = 0.0, 0.0
-    moments = []
-    for _ in range(4):
-        moments.append(left - right)
+    a, b = np.maximum(a, -_FAR), np.minimum(b, _FAR)
+    moments = [left - right]
+    for _ in range(3):
         left *= a
         right *= b
+        moments.append(left - right)
     m, s, third, fourth = moments
     terms = RowTerms(value, m, s, s - m * m, third - m - m * s, fourth - s - s * s)
-    sd = np.broadcast_to(scale, a.shape)[point]
+    sd = scale[point] if isinstance(scale, np.ndarray) and scale.size > 1 else scale
     density = log_density(z) + np.log(np.where(width > 0, width, 1.0) / sd)
     at_points: tuple[Floats | float, ...] = (density, z, z * z - 1, -1.0, -2 * z, -2 * z * z)
     for term, at_point in zip(terms, at_points, strict=True):
@@ -143,10 +143,13 @@ class CensoredNormal:
         *,
         tol: float = 1e-4,
         max_iter: int = 30,
+        settled: float = 0.0,
     ) -> Solution:
         """Maximise the likelihood times independent normal priors on the parameters.
 
-        It stops when a further step would gain less than `tol` in log-likelihood.
+        It stops when a further step would gain less than `tol` in log-likelihood. A step that
+        moves no parameter by `settled` is the last, and is taken on trust: it lands within about
+        the square of that from the maximum, and leaves the information as good as unchanged.
         """
         precision = np.zeros(self.size) if precision is None else precision
         centre = np.zeros(self.size) if centre is None else centre
@@ -164,6 +167,10 @@ class CensoredNormal:
                 step = _solve(information + np.diag(precision), slope)
                 converged = bool(step @ slope < 2 * tol)
                 if converged:
+                    break
+                if np.abs(step).max() < settled:
+                    value += step @ (gradient - information @ step / 2)
+                    theta, n_iter, converged = theta + step, n_iter + 1, True
                     break
                 floor = value - penalty(theta) - 1e-13 * abs(value)
                 for length in 0.5 ** np.arange(30):
@@ -197,8 +204,9 @@ def _solve(information: Floats, slope: Floats) -> Floats:
 
 def rough_values(lower: Floats, upper: Floats, reach: float) -> Floats:
     """Return midpoints to start from; an open band's lies `reach` beyond its edge."""
-    has_low: NDArray[np.bool_] = np.isfinite(lower)
-    has_high: NDArray[np.bool_] = np.isfinite(upper)
-    low, high = np.where(has_low, lower, 0.0), np.where(has_high, upper, 0.0)
-    one_sided = low + high + reach * (has_low.astype(float) - has_high)
-    return np.where(has_low & has_high, low / 2 + high / 2, one_sided)
+    with np.errstate(invalid="ignore"):
+        rough = lower / 2 + upper / 2
+    ends = np.flatnonzero(~np.isfinite(rough))
+    low, high = lower[ends] + reach, upper[ends] - reach
+    rough[ends] = np.where(np.isfinite(low), low, np.where(np.isfinite(high), high, 0.0))
+    return rough

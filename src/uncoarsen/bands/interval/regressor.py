@@ -95,11 +95,6 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
     ([4.0, 3.0], 1.0)
     """
 
-    # Estimators that were pickled before these existed lack them.
-    bounds: Any = None
-    freedom_ = np.inf
-    _design_facts: tuple[tuple[str, str], ...] = ()
-
     def __init__(
         self,
         bands: Bands | None = None,
@@ -238,13 +233,16 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         gram, p = gram + np.diag(ridge), len(gram)
 
         rough = rough_values(lower, upper, 0.5)
-        beta = np.linalg.solve(gram, (weights * rough) @ design)
-        sigma = max(np.sqrt(weights @ (rough - design @ beta) ** 2 / n), 0.05)
+        pull = (weights * rough) @ design
+        beta = np.linalg.solve(gram, pull)
+        sigma = np.sqrt(max((weights @ rough**2 - beta @ pull) / n, 0.05**2))
         problem = CensoredNormal(lower, upper, design, None, weights if np.ptp(weights) else None)
         # Rounding error grows with the rows, so the tolerance does too. The cap keeps Newton's
         # method going until the likelihood of even one separated row has levelled off.
         tol = min(max(1e-15 * n, 1e-13), 1e-10)
-        options: dict[str, Any] = {"tol": tol, "max_iter": self.max_iter}
+        # The last step goes unchecked if it could move an error by far less than chance does.
+        settled = min(1e-8 * n, 1e-3)
+        options: dict[str, Any] = {"tol": tol, "max_iter": self.max_iter, "settled": settled}
         ridge = np.r_[ridge, 0.0]
         solution = problem.maximise(np.r_[beta, 1.0] / sigma, ridge, **options)
         if spread.size:
