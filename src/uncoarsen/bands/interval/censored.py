@@ -168,7 +168,8 @@ class CensoredNormal:
                 converged = bool(step @ slope < 2 * tol)
                 if converged:
                     break
-                if np.abs(step).max() < settled:
+                # A separated row keeps moving, however small the step in its coefficient.
+                if abs(step).max() < settled and abs(self.design @ step[:p]).max() < 20 * settled:
                     value += step @ (gradient - information @ step / 2)
                     theta, n_iter, converged = theta + step, n_iter + 1, True
                     break
