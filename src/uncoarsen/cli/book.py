@@ -54,6 +54,7 @@ def _assign(args: Namespace) -> None:
 def _mark(args: Namespace) -> None:
     from uncoarsen.core.checks import as_numbers
     from uncoarsen.core.files import atomic_path
+    from uncoarsen.core.words import counted
     from uncoarsen.figures.tables import csv_text
     from uncoarsen.publishing.course.marking import mark
 
@@ -61,15 +62,19 @@ def _mark(args: Namespace) -> None:
         raise ValueError(f"The marks are a CSV file, but -o is {args.output}. End it in .csv.")
     chapters = None if args.chapters is None else as_numbers(args.chapters, "--chapters")
     pages = args.feedback or args.output.with_name(f"{args.output.stem}_feedback")
+    written = args.written or args.output.with_name(f"{args.output.stem}_written.csv")
+    if args.output.resolve() in [path.resolve() for path in (written, args.seeds) if path]:
+        raise ValueError(f"The marks would overwrite {args.output}. Name another file with -o.")
+    names = ("timeout", "jobs", "seeds", "gradescope", "unconfined")
+    options = {name: getattr(args, name) for name in names}
+    options |= {"chapters": chapters, "source": _source(args), "written": written}
     with atomic_path(args.output) as path:
-        names = ("timeout", "jobs", "gradescope")
-        options = {name: getattr(args, name) for name in names}
-        marks = mark(
-            args.folder, chapters=chapters, source=_source(args), feedback=pages, **options
-        )
-        path.write_text(csv_text(marks), encoding="utf-8-sig")
-    print(f"Wrote the marks of {len(marks)} student{'s' * (len(marks) != 1)} to {args.output}.")
-    print(f"Their feedback pages and written answers are in {pages}.")
+        marks = mark(args.folder, feedback=pages, **options)
+        path.write_text(csv_text(marks), encoding="utf-8-sig", errors="replace")
+    print(f"Wrote the marks of {counted(len(marks), 'student')} to {args.output}.")
+    print(f"{pages} has their pages, their written answers, and the files that were not read.")
+    if written.exists():
+        print(f"Enter your marks for written answers in {written}, and run this again.")
 
 
 def _example(args: Namespace) -> None:
@@ -116,14 +121,25 @@ def add_commands(subparsers: Any) -> None:
     assign.add_argument("folder", type=Path, metavar="DIR")
     assign.add_argument("--seed", type=int, default=0, metavar="N", help="the course's seed")
 
-    mark = command("mark", _mark, "run the students' notebooks and mark their coding exercises")
+    mark = command("mark", _mark, "run the students' notebooks and mark their exercises")
     mark.add_argument("folder", type=Path, metavar="SUBMISSIONS", help="one folder a student")
     mark.add_argument("-o", "--output", type=Path, required=True, metavar="MARKS.csv")
     mark.add_argument("--chapters", metavar="1,2,...", help="default: all that were handed in")
     mark.add_argument(
-        "--timeout", type=int, default=600, metavar="SECONDS", help="for one notebook"
+        "--timeout", type=int, default=120, metavar="SECONDS", help="for one cell; default: 120"
     )
-
+    mark.add_argument("--seeds", type=Path, metavar="FILE", help="the seeds.csv that assign wrote")
+    mark.add_argument(
+        "--written",
+        type=Path,
+        metavar="FILE",
+        help="your marks for written answers; default: MARKS_written.csv",
+    )
+    mark.add_argument(
+        "--unconfined",
+        action="store_true",
+        help="run students' code with your rights: only in a container or a spare account",
+    )
     mark.add_argument("--feedback", type=Path, metavar="DIR", help="default: MARKS_feedback")
     mark.add_argument(
         "--gradescope",

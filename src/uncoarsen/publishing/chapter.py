@@ -7,7 +7,7 @@ import re
 import sys
 import textwrap
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -274,13 +274,15 @@ class Chapter:
         """Record, for the scorecard, what the paper leaves open in `section` and what we chose."""
         _show({"text/plain": ""}, "choice", section=section, gap=gap, choice=choice)
 
-    def check(self, number: str, answer: Callable[..., Any] | None) -> None:
-        """Check a coding exercise, and show a hint if `answer` is wrong."""
-        _show_outcome("check", number, run_check(number, answer, find_book()))
+    def check(self, number: str, answer: Any) -> None:
+        """Check the function or the number that an exercise asks for, and show a hint if wrong."""
+        seed = self.parameters.get("seed")
+        _show_outcome("check", number, run_check(number, answer, find_book(), seed))
 
     def self_check(self, number: str, answer: Any) -> None:
-        """Check the number, or numbers, that an exercise on paper came to. It is not marked."""
-        _show_outcome("self-check", number, check_number(number, answer, find_book()))
+        """Check the number, or numbers, that an exercise on paper came to, for practice."""
+        seed = self.parameters.get("seed")
+        _show_outcome("self-check", number, check_number(number, answer, find_book(), seed))
 
 
 def _show_caption(kind: str, name: str, label: str, caption: str) -> None:

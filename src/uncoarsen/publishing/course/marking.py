@@ -1,217 +1,239 @@
-"""Mark a folder of submissions by running each one and checking its functions."""
+"""Mark a folder of submissions by running each one and checking its answers."""
 
+import json
 import os
-import shutil
 import tempfile
-import threading
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import nbformat
+import joblib
 import pandas as pd
-import psutil
-from nbclient import NotebookClient
-from nbformat import NotebookNode
 
+from uncoarsen.core.arguments import option
 from uncoarsen.core.checks import check_integer
+from uncoarsen.core.files import atomic_write
+from uncoarsen.core.notices import notify
 from uncoarsen.core.progress import Progress
-from uncoarsen.publishing.course.checking import Outcome, exercises
+from uncoarsen.core.words import counted
+from uncoarsen.figures.tables import csv_text
+from uncoarsen.publishing.course.assignment import Assignment
+from uncoarsen.publishing.course.confinement import Confinement
 from uncoarsen.publishing.course.feedback import (
-    best_outcome,
+    Report,
     file_names,
     write_answers,
     write_feedback,
     write_gradescope,
 )
-from uncoarsen.publishing.course.submissions import Submission, find_submissions
-from uncoarsen.publishing.kernel import kernel_class, kill_kernels, kill_tree
-from uncoarsen.publishing.sources import Book, tags
+from uncoarsen.publishing.course.running import run_submission
+from uncoarsen.publishing.course.sheets import WrittenMarks, read_seeds
+from uncoarsen.publishing.course.submissions import Submission, Unread, find_submissions
+from uncoarsen.publishing.sources import Book
 
-_MIME = "application/vnd.uncoarsen.mark+json"
-_MARKER = """\
-from pathlib import Path as _Path
-from IPython.display import display as _display
-from uncoarsen.publishing.course.checking import run_check as _run_check
-_outcome = _run_check({number!r}, globals().get({function!r}), _Path({root!r}))
-_display({{{mime!r}: vars(_outcome)}}, raw=True)
-"""
-# Enough of a notebook's errors, and of each, to show a student what went wrong.
-_MOST_ERRORS, _MOST_CHARACTERS = 5, 500
-
-
-class _Client(NotebookClient):
-    """Keeps only what the marker's own cells report, so a flood of output costs no memory."""
-
-    submission: Submission
-
-    def output(self, outs: Any, msg: Any, display_id: Any, cell_index: int) -> None:
-        content, found = msg["content"], self.submission
-        cell = self.nb.cells[cell_index]
-        if number := cell.metadata.get("marker"):
-            if mark := content.get("data", {}).get(_MIME):
-                message = mark["message"][:_MOST_CHARACTERS]
-                found.outcomes[number] = Outcome(mark["status"], message, mark["raised"])
-            elif msg["msg_type"] == "error":
-                found.outcomes[number] = Outcome("wrong", f"The check met {_error(content)}", True)
-        elif msg["msg_type"] == "error" and len(found.errors) < _MOST_ERRORS:
-            found.note = found.note or f"a cell raised {content['ename']}"
-            opening = cell.source.strip().partition("\n")[0]
-            found.errors.append(f"The cell that starts with “{opening}” raised {_error(content)}")
-
-
-def _error(content: dict[str, Any]) -> str:
-    return f"{content['ename']}: {content['evalue']}"[:_MOST_CHARACTERS]
-
-
-def _with_markers(notebook: NotebookNode, chapter: int, root: Path) -> NotebookNode:
-    known = exercises(chapter, root)
-
-    def markers(source: str | None) -> list[NotebookNode]:
-        return [
-            nbformat.v4.new_code_cell(
-                _MARKER.format(number=number, function=item.function, mime=_MIME, root=str(root)),
-                metadata={"marker": number},
-            )
-            for number, item in known.items()
-            if source is None or f'"{number}"' in source
-        ]
-
-    cells = []
-    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-        cells.append(nbformat.v4.new_code_cell(cell.source))
-        # Marking as it goes keeps the marks earned before a crash or a hang.
-        cells += markers(cell.source) if "check" in tags(cell) else []
-    return nbformat.v4.new_notebook(cells=cells + markers(None))
-
-
-def _run(item: Submission, root: Path, timeout: int) -> None:
-    assert item.notebook is not None and item.chapter is not None
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        environment = {"UNCOARSEN_CACHE": str(Path(scratch, ".cache")), "UNCOARSEN_JOBS": "1"}
-        client = _Client(
-            _with_markers(item.notebook, item.chapter, root),
-            kernel_name="python3",
-            allow_errors=True,
-            startup_timeout=180,
-            shutdown_kernel="immediate",
-            kernel_manager_class=kernel_class(Path(scratch), environment),
-        )
-        client.submission = item
-        late = threading.Event()
-
-        def stop() -> None:
-            late.set()
-            pid = getattr(getattr(client.km, "provisioner", None), "pid", None)
-            if pid is not None and psutil.pid_exists(pid):
-                kill_tree(psutil.Process(pid))
-
-        timer = threading.Timer(timeout, stop)
-        client.on_notebook_start = lambda **_: timer.start()
-        try:
-            for path in item.path.parent.iterdir():
-                if path.is_file() and path.suffix != ".ipynb":
-                    shutil.copyfile(path, Path(scratch, path.name))
-            client.execute()
-        except Exception:  # Whatever goes wrong costs only this submission.
-            item.note = f"was stopped after {timeout} s" if late.is_set() else "crashed"
-        finally:
-            timer.cancel()
+# Gradescope ends a run after 600 s. The rest is for starting, and for the checks that come last.
+_GRADESCOPE_SECONDS = 360
+_NOTEBOOK_SECONDS, _NOTEBOOK_TIMEOUTS = 600, 5
 
 
 def mark(
     folder: Path,
     *,
     chapters: Iterable[int] | None = None,
-    timeout: int = 600,
+    timeout: int = 120,
     jobs: int | None = None,
     source: Book | None = None,
+    seeds: Path | None = None,
+    written: Path | None = None,
     feedback: Path | None = None,
     gradescope: Path | None = None,
+    unconfined: bool = False,
 ) -> pd.DataFrame:
-    """Run every submission in `folder` and mark its coding exercises.
-
-    This runs the students' code with your rights, and is no sandbox.
+    """Run every submission in `folder` under bubblewrap, and mark its exercises.
 
     Parameters
     ----------
     folder : Path
-        Holds one folder a student, or notebooks named ``STUDENT.ipynb`` or
+        Holds one folder or archive a student, or notebooks named ``STUDENT.ipynb`` or
         ``STUDENT_03_toy_example.ipynb``, or a download from Canvas or Moodle.
     chapters : iterable of int, optional
         The chapters to mark. The default is every chapter that anyone handed in.
-    timeout : int, default=600
-        Seconds that one notebook may take.
+    timeout : int, default=120
+        Seconds that one cell, or one call of a student's function, may take.
     jobs : int, optional
         How many notebooks run at once. The default is one a core.
     source : Book, optional
         Your own edited book, whose exercises and checks are then used.
+    seeds : Path, optional
+        The ``seeds.csv`` that `assign_copies` wrote. The default is the one in `folder`, if any.
+    written : Path, optional
+        The CSV of your marks and comments for written answers. Its entries are merged into the
+        result, and the rows that it lacks are added to it.
     feedback : Path, optional
-        A folder for ``students/NAME.html``, with each student's hints and errors, and for
-        ``answers.html``, with all the written answers.
+        A folder for ``students/NAME.html``, with each student's marks, hints and errors, for
+        ``answers.html``, with all the written answers, and for ``not_read.csv``.
     gradescope : Path, optional
         Where to write the marks for Gradescope: a ``.json`` file if `folder` is one student's
         submission, or else a folder that gets ``NAME/results.json`` for each student.
+    unconfined : bool, default=False
+        Run the students' code with your rights. This is for a container or a spare account.
 
     Returns
     -------
     DataFrame
-        One row a student: ``student``, ``seed``, 0 or 1 for each exercise, ``total``, ``out_of``
-        and ``notes``. Where a student handed in two versions of a chapter, the better mark counts.
+        One row a student: ``student``, ``seed``, the points for each exercise, ``total``,
+        ``out_of`` and ``notes``. Of two versions of a chapter, the better mark counts.
     """
-    check_integer(timeout, "timeout")
-    jobs = check_integer((os.cpu_count() or 1) if jobs is None else jobs, "jobs")
-    if not folder.is_dir():
-        raise ValueError(f"{folder} is not a folder. Name the folder that holds the submissions.")
-    book = source or Book.installed()
-    students = find_submissions(folder)
-    found = [item for own in students.values() for item in own]
-    if not found:
-        raise ValueError(f"{folder} holds no notebook. Give each student a folder in it.")
-    if gradescope and gradescope.suffix == ".json" and sum(map(bool, students.values())) > 1:
-        raise ValueError(
-            f"{gradescope.name} takes one student's marks, but {folder} holds the work of "
-            f"{len(students)}. Name a folder for --gradescope, and each gets a results.json in it."
-        )
-    wanted = sorted({item.chapter or 0 for item in found} if chapters is None else {*chapters})
-    known = {n: exercises(check_integer(n, "A chapter", minimum=0), book.root) for n in wanted}
-    if chapters is not None and (empty := [n for n in wanted if not known[n]]):
-        raise ValueError(f"Chapter {empty[0]} has no coding exercise. Leave it out.")
-    wanted = [chapter for chapter in wanted if known[chapter]]
-    numbers = [number for chapter in wanted for number in known[chapter]]
-    students = {
-        name: [item for item in own if item.chapter in (None, *wanted)]
-        for name, own in students.items()
-    }
-    todo = [item for item in found if item.chapter in wanted]
-    with ThreadPoolExecutor(jobs) as pool, Progress("Marking", len(todo)) as progress:
-        try:
-            for _ in pool.map(lambda item: _run(item, book.root, timeout), todo):
-                progress.advance()
-        except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            kill_kernels()
-            raise
+    alone = gradescope if gradescope and gradescope.suffix == ".json" else None
+    with _always_written(alone), tempfile.TemporaryDirectory() as scratch:
+        check_integer(timeout, "timeout")
+        jobs = check_integer((os.cpu_count() or 1) if jobs is None else jobs, "jobs")
+        if not folder.is_dir():
+            raise ValueError(f"{folder} is not a folder. Name the one that holds the submissions.")
+        # In one student's submission, a seeds.csv would be the student's own.
+        if seeds is None and not alone and (folder / "seeds.csv").is_file():
+            seeds = folder / "seeds.csv"
+        ours = [path for path in (source and source.root, seeds, written, feedback) if path]
+        ours += [gradescope] if gradescope else []
+        book = source or Book.installed()
+        students, unread = find_submissions(folder, Path(scratch), _submitter(folder, alone), ours)
+        if not alone and not any(students.values()):
+            first = f" {unread[0].file} {unread[0].reason}." if unread else ""
+            raise ValueError(f"{folder} holds no notebook of a chapter.{first}")
+        assignment = _assignment(book, chapters, students, unread)
+        hand = WrittenMarks(written, assignment.written)
+        _assign_seeds(students, seeds, assignment, whole_class=not alone)
+        confinement = Confinement(not unconfined, [folder, Path(scratch), *ours])
+        confinement.check()
+        _run_all(students, book, confinement, timeout, jobs, hurried=bool(alone))
+    reports = {name: assignment.report(name, own, unread, hand) for name, own in students.items()}
+    hand.complete(students)
+    _list_unread(unread, feedback)
     if feedback:
-        write_feedback(feedback, students, numbers)
-        write_answers(feedback, students, book, wanted)
-    if gradescope and gradescope.suffix == ".json":
-        write_gradescope(gradescope, found, numbers)
-    elif gradescope:
-        for student, name in file_names(list(students)).items():
-            write_gradescope(gradescope / name / "results.json", students[student], numbers)
-    return pd.DataFrame(_row(name, own, wanted, numbers) for name, own in students.items())
+        write_feedback(feedback, reports)
+        write_answers(feedback, students, assignment.questions)
+    if gradescope:
+        for student, name in file_names(list(reports)).items():
+            write_gradescope(alone or gradescope / name / "results.json", reports[student])
+    return pd.DataFrame(_row(name, students[name], report) for name, report in reports.items())
 
 
-def _row(
-    student: str, own: list[Submission], chapters: list[int], numbers: list[str]
-) -> dict[str, Any]:
-    outcomes = {number: best_outcome(number, own) for number in numbers}
-    marks = {f"exercise {n}": int(found.status == "correct") for n, found in outcomes.items()}
-    notes = [f"{item.path.name}: {item.note}" for item in own if item.note]
-    notes += [f"exercise {n} raised an error" for n, found in outcomes.items() if found.raised]
-    notes += [f"chapter {n} is missing" for n in chapters if n not in {i.chapter for i in own}]
+@contextmanager
+def _always_written(results: Path | None) -> Iterator[None]:
+    """Leave Gradescope a file that says what happened, even if the run fails or is killed."""
+
+    def write(note: str) -> None:
+        if results:
+            write_gradescope(results, Report({}, [f"{note} Tell your instructor."], []))
+
+    write("Marking was stopped before it finished.")
+    try:
+        yield
+    except Exception as error:
+        write(f"Marking failed: {error}")
+        raise
+
+
+def _submitter(folder: Path, alone: Path | None) -> str | None:
+    """Return whose submission `folder` is, if it is one student's. Gradescope says, beside it."""
+    if not alone:
+        return None
+    details = folder.resolve().with_name("submission_metadata.json")
+    users = json.loads(details.read_bytes()).get("users") if details.is_file() else None
+    return str(users[0]["name"]) if users else folder.resolve().name
+
+
+def _assignment(
+    book: Book,
+    chapters: Iterable[int] | None,
+    students: dict[str, list[Submission]],
+    unread: list[Unread],
+) -> Assignment:
+    """Return what is to be marked, and move the notebooks of other chapters to `unread`."""
+    handed_in = {item.chapter or 0 for own in students.values() for item in own}
+    wanted = handed_in if chapters is None else set(chapters)
+    assignment = Assignment(book, wanted)
+    if chapters is not None and (empty := wanted - set(assignment.chapters)):
+        raise ValueError(f"Chapter {min(empty)} has no exercise to mark. Leave it out.")
+    for student, own in students.items():
+        for item in [item for item in own if item.chapter not in assignment.chapters]:
+            own.remove(item)
+            reason = f"is chapter {item.chapter}, which is not being marked"
+            unread.append(Unread(str(item.name), student, reason))
+    return assignment
+
+
+def _assign_seeds(
+    students: dict[str, list[Submission]],
+    path: Path | None,
+    assignment: Assignment,
+    whole_class: bool,
+) -> None:
+    """Tell each submission its assigned seed, and add those who handed nothing in."""
+    if path is None:
+        if assignment.seeded:
+            raise ValueError(
+                f"The answer to exercise {assignment.seeded[0]} depends on each student's seed. "
+                f"Name the seeds.csv that `uncoarsen assign` wrote with {option('seeds')}."
+            )
+        return
+    given, absent = read_seeds(path, students)
+    for student, own in students.items():
+        for item in own:
+            item.assigned = given.get(student)
+        if own and student not in given and assignment.seeded:
+            notify(
+                f"{path} has no seed for {student}, so exercise {assignment.seeded[0]} is not "
+                "marked. Add a row with that name and the student's seed, and mark again."
+            )
+    # Until every submission has its name, one of these may be there under another.
+    if whole_class and all(student in given for student, own in students.items() if own):
+        students.update({name: [] for name in absent})
+
+
+def _run_all(
+    students: dict[str, list[Submission]],
+    book: Book,
+    confinement: Confinement,
+    timeout: int,
+    jobs: int,
+    hurried: bool,
+) -> None:
+    places = [(own, i) for own in students.values() for i in range(len(own))]
+    jobs = max(min(jobs, len(places)), 1)
+    budget: float = max(_NOTEBOOK_SECONDS, _NOTEBOOK_TIMEOUTS * timeout)
+    if hurried:
+        budget = _GRADESCOPE_SECONDS * jobs / max(len(places), 1)
+    # Processes and not threads, since a check may patch the library while it runs.
+    finished = joblib.Parallel(jobs, return_as="generator", batch_size=1)(
+        joblib.delayed(run_submission)(own[i], book.root, confinement, timeout, budget)
+        for own, i in places
+    )
+    with Progress("Marking", len(places)) as progress:
+        for (own, i), item in zip(places, finished, strict=True):
+            own[i] = item
+            progress.advance()
+
+
+def _list_unread(unread: list[Unread], feedback: Path | None) -> None:
+    for file in unread:
+        if file.matters or not file.student and file.reason != "is hidden":
+            notify(f"{file.file} {file.reason}, and is not marked.")
+    if feedback:
+        feedback.mkdir(parents=True, exist_ok=True)
+        text = csv_text(pd.DataFrame(unread, columns=Unread._fields))
+        atomic_write(feedback / "not_read.csv", text.encode("utf-8-sig", "replace"))
+    elif unread:
+        notify(
+            f"Not marked: {counted(len(unread), 'file')}. To have them listed, give "
+            f"{option('feedback')}."
+        )
+
+
+def _row(student: str, own: list[Submission], report: Report) -> dict[str, Any]:
+    marks = {f"exercise {n}": mark.earned for n, mark in report.marks.items() if mark.out_of}
+    points = marks | {"total": report.total, "out_of": report.out_of}
+    whole = {name: int(x) if x is not None and x == int(x) else x for name, x in points.items()}
     seeds = " ".join(sorted({item.seed for item in own if item.seed}))
-    totals = {"total": sum(marks.values()), "out_of": len(marks), "notes": "; ".join(notes)}
-    return {"student": student, "seed": seeds, **marks, **totals}
+    return {"student": student, "seed": seeds, **whole, "notes": "; ".join(report.notes)}
