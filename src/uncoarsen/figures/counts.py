@@ -1,65 +1,45 @@
-"""Figures of the chapter on learning from counts."""
+"""Figures and table layouts of the chapter on learning from counts."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from uncoarsen.core.repeats import mean_summary
 from uncoarsen.figures import theme
+from uncoarsen.figures.text import plus_minus
 from uncoarsen.figures.theme import COLOURS, new_figure, shared_legend
 
 _OURS = COLOURS["count likelihood"]
 _STYLES: dict[str, dict[str, Any]] = {
-    "supervised ceiling": {"linestyle": "--", "marker": ""},
-    "majority rate": {"linestyle": ":", "marker": ""},
-    "count likelihood": {"linewidth": 2.2, "zorder": 3},
-    "transductive at 0.5": {"color": COLOURS["transductive"], "linestyle": ":", "mfc": "white"},
+    "supervised ceiling": {"linestyle": "--"},
+    "majority rate": {"linestyle": ":"},
+    "count likelihood": {"marker": "o", "linewidth": 2.2, "zorder": 3},
     "transductive": {"marker": "s"},
-    "inverse calibration": {"marker": "^"},
     "group-mean kernel": {"marker": "D"},
-    "two-means": {"color": theme.OLIVE, "marker": "v"},
-    "shares alone": {"color": _OURS},
-    "shares and prior": {"color": theme.INDIGO, "marker": "s"},
-    "earlier model alone": {"color": theme.GREY, "linestyle": "--", "marker": ""},
+    "two-means": {"marker": "v"},
 }
 
 
-def _accuracy_lines(axes: Axes, summary: pd.DataFrame, x: str, label: str) -> None:
-    """Draw each method's ``mean`` against `x`, shaded to one ``se`` on either side."""
-    for method, part in summary.sort_values(x, kind="stable").groupby("method", sort=False):
-        style = {"color": COLOURS.get(method), "marker": "o", **_STYLES.get(method, {})}
-        axes.plot(part[x], part["mean"], label=method, **style)
-        low, high = part["mean"] - part["se"], part["mean"] + part["se"]
-        axes.fill_between(part[x], low, high, color=style["color"], alpha=0.12, linewidth=0)
-    if x == "n_groups":
-        axes.set_xscale("log")
-        axes.minorticks_off()
-    ticks = sorted(summary[x].unique())
-    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-    axes.set_xlabel(label)
+def accuracy_lines(means: pd.DataFrame) -> Figure:
+    """Plot each column's accuracy against the number of groups in the index."""
+    figure, axes = new_figure(height=3.8)
+    for method, accuracy in means.items():
+        axes.plot(accuracy, label=method, color=COLOURS[method], **_STYLES[method])
+    axes.set(xscale="log", xlabel="Number of groups", ylabel="Test accuracy")
+    axes.minorticks_off()
+    axes.set_xticks(means.index, map(str, means.index))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-
-
-def accuracy_panels(
-    panels: Sequence[tuple[str, pd.DataFrame, str, str]], height: float = 3.2
-) -> Figure:
-    """Plot test accuracy by method, with one panel for each (title, summary, x column, x label)."""
-    figure, axes = new_figure(1, len(panels), height=height, sharey=True, squeeze=False)
-    for panel, (title, summary, x, label) in zip(axes[0], panels, strict=True):
-        _accuracy_lines(panel, summary, x, label)
-        panel.set_title(title)
-    axes[0, 0].set_ylabel("Test accuracy")
-    shared_legend(figure)
+    shared_legend(figure, columns=3)
     return figure
 
 
-def one_group(p: np.ndarray, q: np.ndarray, chances: np.ndarray, count: int) -> Figure:
+def one_group(p: np.ndarray, q: np.ndarray, chances: Sequence[float], count: int) -> Figure:
     """Plot the distribution of one group's count, and its members before and after seeing it."""
     figure, (left, right) = new_figure(1, 2, height=2.7)
     counts, members = np.arange(len(chances)), np.arange(1, len(p) + 1)
@@ -88,18 +68,17 @@ def likelihood_curves(curves: pd.DataFrame, truth: float) -> Figure:
     return figure
 
 
-def boundaries(
-    points: pd.DataFrame, labels: np.ndarray, mesh: pd.DataFrame, surfaces: Mapping[str, np.ndarray]
-) -> Figure:
-    """Plot probabilities over a square `mesh` of the plane, under the rows and their labels."""
-    figure, axes = new_figure(1, len(surfaces), height=2.9, sharex=True, sharey=True)
-    side, ends = round(len(mesh) ** 0.5), [COLOURS["negative"], "white", COLOURS["positive"]]
-    across, up = (mesh[name].to_numpy().reshape(side, side) for name in points.columns)
+def boundaries(points: pd.DataFrame, labels: np.ndarray, models: Mapping[str, Any]) -> Figure:
+    """Map each fitted model's probabilities over the two moons, under the rows and their labels."""
+    figure, axes = new_figure(1, len(models), height=2.9, sharex=True, sharey=True)
+    across, up = np.meshgrid(np.linspace(-1.5, 2.5, 70), np.linspace(-1, 1.5, 70))
+    mesh = pd.DataFrame(np.column_stack([across.ravel(), up.ravel()]), columns=points.columns)
+    ends = [COLOURS["negative"], "white", COLOURS["positive"]]
     shades = LinearSegmentedColormap.from_list("labels", ends)
-    for panel, (title, p) in zip(axes, surfaces.items(), strict=True):
-        surface = p.reshape(side, side)
+    for panel, (title, model) in zip(axes, models.items(), strict=True):
+        surface = model.predict_proba(mesh)[:, 1].reshape(across.shape)
         filled = panel.contourf(across, up, surface, np.linspace(0, 1, 11), cmap=shades, alpha=0.45)
-        if p.min() < 0.5 < p.max():
+        if surface.min() < 0.5 < surface.max():
             panel.contour(across, up, surface, [0.5], colors=theme.INK, linewidths=1.2)
         for label, name, marker in ((0, "negative", "o"), (1, "positive", "^")):
             own = points[labels == label].to_numpy().T
@@ -118,7 +97,7 @@ def reliability_plot(bins: pd.DataFrame) -> Figure:
     figure, axes = new_figure(1, len(parts), height=2.4, sharex=True, sharey=True, squeeze=False)
     for panel, (n_groups, part) in zip(axes[0], parts, strict=True):
         panel.plot([0, 1], [0, 1], color=theme.GREY, linewidth=0.8)
-        panel.errorbar(part["predicted"], part["observed"], part["se"], color=_OURS, linewidth=1)
+        panel.plot(part["predicted"], part["observed"], color=_OURS, linewidth=1)
         areas = 8 + 220 * part["rows"] / part["rows"].sum()
         panel.scatter(part["predicted"], part["observed"], areas, color=_OURS, clip_on=False)
         panel.set(title=f"{n_groups} groups", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
@@ -128,38 +107,53 @@ def reliability_plot(bins: pd.DataFrame) -> Figure:
     return figure
 
 
-def ecological_plot(states: pd.DataFrame, voters: pd.DataFrame, kind: str) -> Figure:
-    """Plot the line through the states for one `kind` of voter, and all kinds' estimates."""
-    figure, (left, right) = new_figure(1, 2, height=3.5)
-    own = voters.set_index("voters").loc[kind]
-    areas = 5 + 600 * states["size"] / states["size"].sum()
-    left.scatter(states[kind], states["share"], areas, color=theme.GREY, alpha=0.6, linewidth=0)
-    left.plot([0, 1], [own["intercept"], own["line"]], color=theme.ORANGE)
-    left.set(title="One dot a state", xlabel=f"Share of voters who are {kind}", ylim=(0, 0.8))
-    left.set_ylabel("Share for Trump")
-    marks: dict[str, dict[str, Any]] = {
-        "truth": {"color": COLOURS["truth"], "marker": "|", "s": 170, "linewidth": 2.2},
-        "line": {"color": theme.ORANGE, "marker": "s", "s": 36},
-        "all": {"color": _OURS, "marker": "o", "s": 36},
-    }
-    names = {"truth": "truth", "line": "line through the states", "all": "count likelihood"}
-    for column, style in marks.items():
-        right.scatter(voters[column], voters["voters"], label=names[column], zorder=3, **style)
-    left.scatter(1, own["line"], **marks["line"])
-    left.scatter(1, own["truth"], **{**marks["truth"], "marker": "_"})
-    right.set(title="By kind of voter", xlabel="Share for Trump")
-    right.invert_yaxis()
-    right.grid(axis="y")
-    for axis in (left.xaxis, left.yaxis, right.xaxis):
-        axis.set_major_formatter(PercentFormatter(1, decimals=0))
-    shared_legend(figure)
+def renters(states: pd.DataFrame, tenths: pd.DataFrame) -> Figure:
+    """Plot the ``share`` who rent against ``income``, between states and between people."""
+    figure, panels = new_figure(1, 2, height=3.1, sharey=True)
+    parts = {"One dot a state": states, "One dot a tenth of the people": tenths}
+    for axes, (title, part) in zip(panels, parts.items(), strict=True):
+        income, areas = part["income"] / 1000, 6 + part["size"] / 8
+        axes.scatter(income, part["share"], areas, color=theme.GREY, alpha=0.6, linewidth=0)
+        line = np.polynomial.Polynomial.fit(income, part["share"], 1, w=np.sqrt(part["size"]))
+        axes.plot(*line.linspace(2), color=theme.ORANGE, linewidth=2)
+        axes.set(title=title, xlabel="Median income (thousands of dollars)")
+    panels[0].set(ylabel="Share who rent", ylim=(0, None))
+    panels[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
 
 
-def finish_accuracy(figure: Figure) -> Figure:
-    """Label a chapter's own plot of accuracy against the number of groups as the others are."""
-    (axes,) = figure.axes
-    axes.set(xlabel="Number of groups", ylabel="Test accuracy")
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    shared_legend(figure, columns=3)
-    return figure
+def _by_groups(summary: pd.DataFrame, rows: str, cells: list[str]) -> pd.DataFrame:
+    view = summary.assign(cell=cells).pivot(index=rows, columns="n_groups", values="cell")
+    view = view.loc[summary[rows].unique()].rename(columns="{} groups".format)
+    return view.rename_axis(index=rows.capitalize(), columns=None)
+
+
+def leads_view(leads: pd.DataFrame) -> pd.DataFrame:
+    """Lay out each method's ``mean`` with its interval, in points, by the number of groups."""
+    points = 100 * leads[["mean", "low", "high"]].to_numpy()
+    cells = ["{:+z.1f}\n({:z.1f} to {:z.1f})".format(*row) for row in points]
+    plain = [cell.replace("-", "−").replace("\n(nan to nan)", "") for cell in cells]
+    return _by_groups(leads, "method", plain)
+
+
+def means_view(results: pd.DataFrame, rows: str) -> pd.DataFrame:
+    """Lay out the mean ``accuracy`` and its standard error, by `rows` and the number of groups."""
+    summary = mean_summary(results, [rows, "n_groups"], "accuracy")
+    cells = list(map(plus_minus, 100 * summary["mean"], 100 * summary["se"]))
+    return _by_groups(summary, rows, cells)
+
+
+def methods_view(results: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Lay out each method's mean ``accuracy`` by data set, and mark the best but the oracle."""
+    means = results.pivot_table("accuracy", ["dataset", "n_groups"], "method", sort=False)
+    means = (100 * means).round().astype(int).rename_axis(index=["Data", "Groups"], columns=None)
+    rivals = means.assign(**{"supervised ceiling": 0})
+    return means, rivals.eq(rivals.max(axis=1), axis=0)
+
+
+def beliefs_view(results: pd.DataFrame) -> pd.DataFrame:
+    """Lay out what each method achieves and implies on each task."""
+    means = results.groupby(["task", "method"], sort=False).mean()
+    means = means.sort_index(level="task", sort_remaining=False).rename_axis(["Label", "Method"])
+    shown = {"Achieved": 100 * means["accuracy"], "Implied": 100 * means["confidence"]}
+    return pd.DataFrame(shown).assign(Brier=means["brier"])

@@ -2,10 +2,10 @@
 
 import ast
 import base64
+import inspect
 import io
 import re
 import sys
-import textwrap
 import warnings
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -65,7 +65,7 @@ def _show_warning(
 
 
 def _tidy(text: str) -> str:
-    return textwrap.dedent(text).strip()
+    return inspect.cleandoc(text).strip()
 
 
 class Chapter:

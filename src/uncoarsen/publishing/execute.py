@@ -84,6 +84,7 @@ def plan(book: Book, name: str, profile: str, overrides: dict[str, Any] | None =
 
 def _execute(book: Book, run: Run, environment: dict[str, str]) -> list[Any]:
     import papermill
+    from jupyter_core.utils import ensure_event_loop
     from nbclient.exceptions import DeadKernelError
 
     # papermill would pass a tuple as text, so defaults stay as the notebook has them.
@@ -117,6 +118,9 @@ def _execute(book: Book, run: Run, environment: dict[str, str]) -> list[Any]:
         raise BuildError(
             f"The kernel of {run.name} died. If memory ran out, try --jobs 1."
         ) from None
+    finally:
+        # nbclient opens an event loop in this thread, and never closes it.
+        ensure_event_loop().close()
     if any("solution" in tags(cell) for cell in done.cells):
         for check in records(done, "check"):
             if check["status"] == "unmarked":

@@ -1,5 +1,5 @@
 """Chapter 12: the count likelihood beside the paper's classifiers and other rivals.
 
-Start with `accuracy`, on Part II's data. `fresh` repeats it on data that the design never saw,
-`election` uses real groups, `several` has three classes, and `limits` looks for failures.
+Start with `accuracy`, which scores it on groups that we form. `rivals` runs the others on the same
+splits, `structure` shows when few groups are enough, and `states` uses real groups.
 """
