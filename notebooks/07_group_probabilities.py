@@ -21,20 +21,19 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 8  # Fresh draws of the data for each setting
+repeats: int = 6  # Fresh draws of the data for each setting
 n_groups: int = 40  # Groups in the worked example
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 
+from uncoarsen.figures import group_curves, group_diagrams, group_maps
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter07 as narration
-from uncoarsen.studies.groups_paper.data import group_problem
-from uncoarsen.studies.groups_paper.examples import disclosure_study, platt_study
+from uncoarsen.studies.groups_paper.claims import introduction_claims
+from uncoarsen.studies.groups_paper.data import GROUP_COUNTS, group_problem, majority_rate
+from uncoarsen.studies.groups_paper.examples import disclosure_study, grouped_rows, platt_study
 
 chapter = Chapter(
     "07_group_probabilities", seed=seed, repeats=repeats, n_groups=n_groups, scheduler=scheduler
@@ -44,9 +43,9 @@ chapter = Chapter(
 # **You will learn to**
 #
 # - state the problem of learning from group shares;
-# - say when a share discloses a label outright;
 # - turn a score into a probability with a sigmoid, and a share into a score with the logit;
-# - build three classifiers from shares, each in a few lines.
+# - build three classifiers from shares, each in a few lines;
+# - measure privacy by what an outsider can guess.
 #
 # **Before you start:** logistic regression, and the [primer](../book/primer.md). Part I is not
 # needed. **Time:** about 45 minutes.
@@ -64,10 +63,11 @@ chapter = Chapter(
 # that learns well from few groups.
 #
 # This is the opposite stance to Part I, whose paper warns that coarse data can be undone. The groups
-# paper presents coarse data as a *protection*. Whether its classifier could be turned on the groups'
-# own members is our question, and waits until [chapter 13](13_designing_a_release.ipynb).
+# paper presents coarse data as a *protection*. But a classifier that can label new people can also
+# label the people in the groups, so the two halves of the offer pull against each other.
 #
-# Here we set out the problem, and the older method that the paper competes with.
+# Here we set out the problem, build the older method that the paper competes with, and then turn
+# that method on the groups' own members.
 # [Chapter 8](08_transductive_classifier.ipynb) builds the paper's own method, and chapters
 # [9](09_two_moons.ipynb) and [10](10_uci_groups.ipynb) compare the two.
 #
@@ -93,7 +93,12 @@ voters = pd.DataFrame(
 voters["share"] = voters.groupby("town")["secret vote"].transform("mean")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.voters(chapter, voters)
+chapter.table(
+    voters,
+    "voters",
+    view=voters.assign(share=voters["share"].map("{:.2f}".format)),
+    caption="Nine invented voters. The release has every column but the secret vote.",
+)
 
 # %% [markdown]
 # The shares tell us two things. Older towns have higher shares, so age probably goes with a yes.
@@ -118,30 +123,20 @@ kinds = ["random", "k-means", "label-dependent"]
 problems = {kind: group_problem("moons", n_groups, kind, seed) for kind in kinds}
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.groupings(chapter, problems)
-
-# %% [markdown]
-# How many labels does a release disclose outright? Count the rows whose share is 0 or 1. We do so
-# for one release, and then let a study repeat the count for each number of groups in the paper.
-
-# %%
-release = group_problem("moons", 100, "random", seed)
-disclosed = 100 * np.isin(release.shares, [0, 1]).mean()
-
-counts = [5, 10, 20, 30, 50, 100, 150]
-disclosure = disclosure_study(seed, repeats, ["random", "k-means"], counts)
-same = disclosure.query("repeat == 0 and grouping == 'random' and n_groups == 100")
-chapter.agree(disclosed, same["disclosed"], "Our percentage and the study's")
-
-# %%
-figure, axes = plt.subplots(figsize=(5, 3), layout="constrained")
-sns.lineplot(
-    disclosure, x="n_groups", y="disclosed", hue="grouping", marker="o", errorbar=("se", 2)
+chapter.figure(
+    group_maps.share_maps(grouped_rows({f"{k} groups": p for k, p in problems.items()}), columns=1),
+    "groupings",
+    caption=f"""The same rows in {n_groups} groups, formed in three ways. Colour is the published
+    share, and rings mark the members of one group. The more the colours follow the two arcs, the
+    more the release reveals.""",
+    alt="Three scatter plots of two interlocking arcs, with each point coloured by its share.",
 )
-axes.set(xlabel="Number of groups", ylabel="Labels disclosed outright (%)")
-narration.disclosure(chapter, figure, disclosure)
 
 # %% [markdown]
+# A random group draws its members from both arcs, so its share stays near one half. A k-means group
+# usually lies within one arc, so its share is often 0 or 1, which is as good as printing the labels.
+# Random groups are the hard case for a learner, and the best case for privacy. We go on with those.
+#
 # ## Inverse calibration (§2.2)
 #
 # ### From a score to a probability
@@ -162,7 +157,7 @@ narration.disclosure(chapter, figure, disclosure)
 # this illustration alone we let ourselves see them, on noisier moons whose classes overlap.
 
 # %%
-import statsmodels.api as sm
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from uncoarsen.groups.paper.calibration import PlattSigmoid
@@ -170,15 +165,35 @@ from uncoarsen.groups.paper.calibration import PlattSigmoid
 noisy = group_problem("moons", n_groups, seed=seed, noise=0.3)
 machine = SVC().fit(noisy.X_train, noisy.train_labels)
 scores = machine.decision_function(noisy.X_test)  # on rows that it has not seen
-intercept, A = sm.Logit(noisy.test_labels, sm.add_constant(scores)).fit(disp=0).params
-B = -intercept
+fit = LogisticRegression(C=1e12, tol=1e-10)  # a huge C switches off the penalty
+fit.fit(scores.reshape(-1, 1), noisy.test_labels)
+A, B = fit.coef_.item(), -fit.intercept_.item()
 
 sigmoid = PlattSigmoid(smooth=False).fit(scores, noisy.test_labels)
 chapter.agree([A, B], [sigmoid.A_, sigmoid.B_], "Our fit and `PlattSigmoid`", atol=1e-4)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 platt = platt_study(seed, repeats)
-narration.sigmoid(chapter, scores, noisy.test_labels, A, B, platt)
+chapter.save(platt, "platt")
+chapter.figure(
+    group_curves.sigmoid_panels(pd.DataFrame({"score": scores, "label": noisy.test_labels}), A, B),
+    "sigmoid",
+    caption="""Left: the fitted sigmoid follows the circles, which give the fraction of positives in
+    each fifth of the rows. Ticks are single rows. Right: swapping the dashed curve's axes gives the
+    logit, which leads back from a share to a score.""",
+    alt="Two S-shaped curves from score to probability, and the logit from share to score.",
+)
+
+# %% [markdown]
+# The circles suggest a test. Sort *new* rows into five equal bins by their probability, and compare
+# each bin's mean probability with its fraction of positives. The mean gap is the *calibration
+# error*. We give it in percentage points, or *points* for short.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+chapter.say(
+    f"""Over fresh draws of the data, it averages {platt["fitted"].mean():.1f} points for the fitted
+    sigmoid, and {platt["simplified"].mean():.1f} for the plain one with $A = 1$ and $B = 0$."""
+)
 
 # %% [markdown]
 # ### From a share to a score
@@ -202,20 +217,29 @@ X, n = moons.X_train, len(moons.X_train)
 targets = logit(np.clip(moons.shares, 1 / n, 1 - 1 / n))  # one for each row
 
 # %% [markdown]
-# What is then done with these scores? The paper's description allows two
-# [readings](../book/glossary.md#reading), and we will judge its comparisons under both.
+# What is then done with these scores? The paper does not quite say. Its description allows two
+# [readings](../book/glossary.md#reading), so it has two possible *baselines* to beat, and we will
+# run both.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.readings(chapter)
+chapter.figure(
+    group_diagrams.inverse_calibration_diagram(),
+    "inverse_calibration",
+    caption="""Inverse calibration turns each share into a score. The upper path keeps only the
+    score's sign, and the lower path its size as well.""",
+    alt="Boxes joined by arrows: release, invert, then either classify or regress.",
+    paper="Figure 1",
+)
 
 # %% [markdown]
 # ### First reading: hard labels
 #
 # The paper says that inverse calibration gives *labels*, on which a conventional support vector
-# machine is trained. The natural label is the sign of the score: $+1$ if the share is above one
+# machine is trained. It does not say how a score becomes a label.
+# The natural choice is the sign of the score: $+1$ if the share is above one
 # half, and $-1$ if it is below. A group at exactly one half has no sign, and we leave it out.
 #
-# Every row thus takes its group's majority label. This reading is the closer to the paper's text.
+# Every row thus takes its group's majority label. We take this reading as the closer to the text.
 
 # %%
 from sklearn.dummy import DummyClassifier
@@ -293,34 +317,108 @@ chapter.agree(by_hand, library, "Our probabilities and the library's", atol=0.02
 # Rüping also forgives a small error in each share, which is the library's `epsilon`. We set it to
 # zero above, to keep the code short.
 #
-# Do any of the three work? Only now do we look at the test rows' labels.
+# Do any of the three work? Only now do we look at the test rows' labels. The score to beat is the
+# [majority rate](../book/glossary.md#majority-rate): that of always guessing the label that is
+# commoner in training.
 
 # %%
-models = {"hard labels": hard, "logit targets": soft, "kernel": kernel}
-found = {name: np.mean(m.predict(moons.X_test) == moons.test_labels) for name, m in models.items()}
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.accuracies(chapter, moons, found)
+for name, model in {"hard labels": hard, "logit targets": soft, "kernel": kernel}.items():
+    print(f"{name}: {np.mean(model.predict(moons.X_test) == moons.test_labels):.0%} right")
+print(f"majority rate: {majority_rate(moons):.0%}")
 
 # %% [markdown]
-# That is one draw, and no fair race: our regression on logit targets could draw only a straight
-# boundary. [Chapter 9](09_two_moons.ipynb) gives every method curves, and repeats the comparison.
+# None of the three saw a label. This is one draw, and no fair race, since our regression on logit
+# targets could draw only a straight boundary. [Chapter 9](09_two_moons.ipynb) gives every method
+# curves, and repeats the comparison.
+#
+# ## Are the labels private?
+#
+# In Oak the share gave the votes away outright. That is rare in a large random group, so it is
+# tempting to call such groups safe. But an outsider does not need certainty. An employer or an
+# insurer will act on a good guess.
+#
+# So let us be the outsider. We have a classifier, trained on nothing but the release, and it can
+# score the groups' own members. The share also tells us *how many* in each group are positive. We
+# pick that many, from the highest score down.
+
+# %%
+members = pd.DataFrame({"score": kernel.predict_score(X), "share": moons.shares})
+by_group = members.groupby(moons.groups)
+positives = by_group["share"].transform("sum").round()  # the group's count, on each of its rows
+guess = by_group["score"].rank(method="first", ascending=False) <= positives
+
+right = np.mean(guess == moons.train_labels)
+chapter.agree(right, moons.members_guessed(members["score"]), "Our fraction right and the library's")
+
+# %% [markdown]
+# A study repeats this on fresh draws, for each number of groups that the paper tries. It also scores
+# a lazier outsider, who ignores the features and gives every member the group's commoner label.
+
+# %%
+disclosure = disclosure_study(seed, repeats, ["random", "k-means"], GROUP_COUNTS)
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+chapter.save(disclosure, "disclosure")
+chapter.figure(
+    group_curves.guess_panels(disclosure, "grouping"),
+    "disclosure",
+    caption="""Far more labels can be guessed than are disclosed outright. The height above the dotted
+    line is what the release gives away. Lines are means over the repeats.""",
+    alt="Labels guessed and labels disclosed against the number of groups, for two kinds of group.",
+)
+chapter.answer(
+    f"""Shares can train a classifier, but it can then be turned on the people in the groups. From
+    the shares of {n_groups} random groups of simulated people, ours got
+    {moons.accuracy(kernel.predict(moons.X_test)):.0%} of new people's labels right, and {right:.0%}
+    of the members' own. Always guessing the members' commoner label gets {moons.blind:.0%}."""
+)
+
+# %% [markdown]
+# Why do the features help so much? One random group says almost nothing about one member. But all
+# the groups together show *which kind of person* is positive, and on the moons a point's place all
+# but settles its label. The leak runs through the pattern, which is the very thing that the paper
+# wants a classifier to learn.
+#
+# Fewer groups do protect better, because they teach the pattern less well.
+# [Chapter 10](10_uci_groups.ipynb) repeats this test on real records, and
+# [chapter 13](13_designing_a_release.ipynb) shows how to choose groups for a release of your own.
 #
 # ## The paper's claims
 #
-# Each claim is judged by the book's [rules](../book/verdicts.md). The paper gives no sizes, so the
-# bars in Part II are ours. The first claim counts only the labels that are disclosed outright, which
-# is the least that privacy could mean.
+# Each claim is judged by the book's [rules](../book/verdicts.md). A release *protects* the labels if
+# an outsider is wrong about as often with it as without it.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.claims(chapter, disclosure, platt)
+chapter.claims(introduction_claims(disclosure, platt))
+chapter.choice(
+    "2.1",
+    "How groups are formed is not stated.",
+    "Random groups of equal size are the main reading. The experiments also use k-means groups.",
+)
+chapter.choice(
+    "2.1",
+    "Privacy is not defined.",
+    "We measure how many members' labels an outsider guesses, with the release and without it.",
+)
+chapter.choice(
+    "2.2",
+    "The logit of a share of 0 or 1 is infinite.",
+    "Shares are clipped to [1/n, 1 - 1/n] for n training rows. Chapter 10 also clips them less.",
+)
+chapter.choice(
+    "2.2",
+    "It is not stated how the inverted shares become the labelled data of the baseline.",
+    "The main reading takes their signs as hard labels, and leaves out groups at exactly one half. "
+    "The other regresses on the logits. Rüping's group-mean kernel runs beside both.",
+)
 
 # %% [markdown]
 # ## Take-aways
 #
 # - The paper offers shares as a way to keep labels private while a classifier is trained.
-# - A share hides a label only if its group holds both classes. That depends on how the groups were
-#   formed, as well as on their size.
+# - Judge privacy by what can be guessed. A label can be easy to guess in a group that discloses
+#   nothing outright.
+# - How much a share reveals depends on how the groups were formed, as well as on their size.
 # - A sigmoid turns scores into probabilities. Inverse calibration runs it backwards, and then keeps
 #   either each score's sign or the whole score.
 # - Inverse calibration needs a curve to be chosen. The paper's own method needs none.
@@ -363,7 +461,7 @@ chapter.self_check("7.1", None)  # your two group sizes, as (first, second), in 
 # ### Exercise 7.2 (in code)
 #
 # An outsider often knows a few labels already, such as their own and their friends'. Write
-# `deduced_share(labels, groups, known)`, which returns the share of the *other* rows whose label the
+# `deduced_share(labels, groups, known)`, which returns the fraction of the *other* rows whose label the
 # outsider can then deduce for certain. `labels` is an array of 0 and 1, `groups` holds each row's
 # group, and `known` is True for the rows that the outsider knows. Groups may differ in size.
 
@@ -399,7 +497,7 @@ chapter.check("7.2", deduced_share)
 
 # %% [markdown] tags=["solution"]
 # A random group's share has a standard deviation of about $\sqrt{\pi (1 - \pi) / m}$, where $\pi$
-# is the share of positives among all rows. Large groups all have shares near $\pi$, so the panel
+# is the fraction of all rows that are positive. Large groups all have shares near $\pi$, so the panel
 # is nearly one colour. Groups of two have shares of 0, 0.5 or 1, and the arcs show through.
 
 # %% tags=["solution"]

@@ -21,19 +21,20 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 12  # Fresh draws of the data for each regressor
+repeats: int = 10  # Fresh draws of the data for each regressor
 n_groups: int = 50  # Groups in the worked examples
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
 
+from uncoarsen.figures import group_curves, group_diagrams, group_tables
+from uncoarsen.figures.theme import COLOURS, new_figure
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter08 as narration
-from uncoarsen.studies.groups_paper.data import group_problem
+from uncoarsen.studies.groups_paper.claims import method_claims
+from uncoarsen.studies.groups_paper.data import group_problem, majority_rate
 from uncoarsen.studies.groups_paper.examples import regressors_study
 
 chapter = Chapter(
@@ -63,7 +64,14 @@ chapter = Chapter(
 # the regressor. The fitted model predicts new rows like any other.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.framework(chapter)
+chapter.figure(
+    group_diagrams.transductive_diagram(),
+    "framework",
+    caption=r"""The method has three stages and no calibration function. The regressor's output $f(x)$
+    is compared directly with a threshold $\theta$.""",
+    alt="Four boxes joined by arrows: release, build pairs, regress, decide.",
+    paper="Figure 2",
+)
 
 # %% [markdown]
 # ## Stage 1: from groups to training pairs (§3.2)
@@ -73,14 +81,28 @@ narration.framework(chapter)
 # features $x_i$, and its group's share $s_g$.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.concrete(chapter)
+chapter.figure(
+    group_diagrams.strategy_diagram("concrete"),
+    "concrete",
+    caption="""The concrete strategy keeps every row. Members of a group get the same target, although
+    their labels differ.""",
+    alt="Twelve points in three groups. On the right, each is tagged with its group's share.",
+    paper="Figure 3",
+)
 
 # %% [markdown]
 # The [abstraction strategy](../book/glossary.md#abstraction-strategy) makes one pair for every
 # group: its mean features $\bar x_g$, and its share.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.abstraction(chapter)
+chapter.figure(
+    group_diagrams.strategy_diagram("abstraction"),
+    "abstraction",
+    caption="""The abstraction strategy replaces each group by its mean. Few pairs remain, and they lie
+    closer together than the rows that the model must later classify.""",
+    alt="The same twelve points. On the right, each group's points are joined to their mean.",
+    paper="Figure 4",
+)
 
 # %% [markdown]
 # ## Stage 2: three regressors (§3.2)
@@ -151,7 +173,14 @@ fits = {
     "SVR": (svr.predict(x), kept),
     "L2-TSK": (blend, weights),
 }
-narration.blocks(chapter, x, y, fits)
+chapter.figure(
+    group_curves.regressor_panels(x, y, fits),
+    "blocks",
+    caption="""Similar fits from different parts. The RBF network and SVR add up the bumps shown beneath
+    them. The fuzzy system uses the weights beneath it to hand over from one straight line to the
+    next.""",
+    alt="Three fits to a noisy wave, each above the bell-shaped curves that build it.",
+)
 
 # %% [markdown]
 # ## Stage 3, and the whole algorithm (§3.3)
@@ -192,19 +221,33 @@ same = scores.query("repeat == 0 and grouping == 'random' and regressor == 'RBF 
 chapter.agree(accuracy, same["accuracy"], "Our accuracy and the study's")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.regressors(chapter, scores)
+chapter.table(
+    scores,
+    "regressors",
+    view=group_tables.regressors_layout(scores),
+    caption=f"""A model can classify well and still be badly calibrated. Test accuracy (mean ± SD over
+    the repeats) and calibration error of six untuned regressors, on {n_groups} groups of the moons
+    under the concrete strategy.""",
+)
+typical = scores.query("grouping == 'random'").groupby("regressor")["accuracy"].mean()
+chapter.answer(
+    f"""We still get a classifier. From the shares of {n_groups} random groups of simulated people,
+    the paper's three regressors got {typical[["SVR", "L2-TSK", "RBF network"]].mean():.0f}% of new
+    labels right. But the output is not a probability. A random group's share mostly reflects the
+    *other* members, so every output is pulled towards the overall fraction of positives."""
+)
 
 # %% [markdown]
-# The paper remarks that its method is a kind of *semi-supervised* learning. That term usually means
-# that some rows have labels and the others have none. Here no row has one, and every row has a hint.
-# The two meet at the extremes: a group of one is a labelled row, and the members of a huge random
-# group are as good as unlabelled.
+# To read the calibration errors, imagine a model that ranks the rows perfectly, but says "about one
+# half" of every one. Four of its five bins are off by a half, so its error is 40 points. The larger
+# the random groups, the more the regressors behave like that model.
 #
 # ## What the regression estimates
 #
 # The paper reads $f(x)$ as the probability that a row is positive. A short calculation shows why
-# that fails for random groups. Write $p(x)$ for the true probability, and $\pi$ for the
-# [prevalence](../book/glossary.md#prevalence), the share of positives among all rows.
+# that fails for random groups.
+# Write $p(x)$ for the true probability, and $\pi$ for the
+# [prevalence](../book/glossary.md#prevalence), the fraction of all rows that are positive.
 #
 # Least squares estimates the mean target at $x$, and a row's target is its group's share $s$. In a
 # random group of $m$ rows, the row itself is positive with probability $p(x)$. Each of the other
@@ -219,7 +262,7 @@ narration.regressors(chapter, scores)
 # from 0.5, they may all fall on one side of the threshold.
 #
 # The remedy uses only public facts. The shares tell us $\pi$, so put the threshold where that same
-# share of the training rows is called positive. We try it on chapter 10's Breast Cancer data, where
+# fraction of the training rows is called positive. We call this the *matched* threshold, and try it on chapter 10's Breast Cancer data, where
 # about a third of the rows are positive.
 
 # %%
@@ -237,13 +280,28 @@ chapter.agree(cut, matched.threshold_, "Our threshold and the library's", atol=0
 outputs = matched.predict_score(cancer.X_test)
 truth = np.where(cancer.test_labels == 1, "positive", "negative")
 
-figure, axes = plt.subplots(figsize=(5, 2.8), layout="constrained")
-bins = np.linspace(0, 1, 51)
-sns.histplot(x=outputs.clip(0, 1), hue=truth, hue_order=["negative", "positive"], bins=bins)
+figure, axes = new_figure(height=2.8, width=5)
+style = {"hue_order": ["negative", "positive"], "palette": COLOURS, "binrange": (0, 1), "bins": 50}
+sns.histplot(x=outputs.clip(0, 1), hue=truth, ax=axes, **style)
 axes.axvline(0.5, color="black")
 axes.axvline(cut, color="black", linestyle=":")
 axes.set(xlim=(0, 1), xlabel="Output $f(x)$", ylabel="Test rows")
-narration.threshold(chapter, figure, cancer, outputs, cut)
+axes.grid(axis="y")
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+chapter.figure(
+    figure,
+    "outputs",
+    caption=f"""Outputs for new rows of Breast Cancer, after training on {n_groups} random groups. True
+    probabilities would pile up near 0 and 1. These are drawn towards the prevalence, so the
+    threshold must be too. The solid line is 0.5, and the dotted line the matched threshold.""",
+    alt="Histograms of outputs for negative and positive rows, with lines at two thresholds.",
+)
+chapter.say(
+    f"""The threshold 0.5 gets {cancer.accuracy(outputs >= 0.5):.0%} of these rows right, where the
+    majority rate is {majority_rate(cancer):.0%}. The same fit with the matched threshold gets
+    {cancer.accuracy(outputs >= cut):.0%}."""
+)
 
 # %% [markdown]
 # There are two ways to avoid the shrinkage. In k-means groups, a row's companions are no strangers:
@@ -275,7 +333,7 @@ for standardise in (True, False):
 #
 # Each regressor has settings to choose. Ordinary cross-validation would compare predictions with
 # held-out labels, but those are the secret. So we hold out *whole groups*. We classify their
-# members, and compare the share called positive, $\hat s_g$, with the published share. The best
+# members, and compare the fraction called positive, $\hat s_g$, with the published share. The best
 # setting has the lowest squared error, with each group weighted by its size:
 #
 # $$
@@ -285,38 +343,62 @@ for standardise in (True, False):
 # Holding out single rows would not do, since a row's target would still be in the training set,
 # attached to the rest of its group.
 #
-# Here we tune a very simple regressor, the mean target of the $k$ nearest rows, and hold out one
-# group at a time. In the next two chapters, `TunedGroupClassifier` holds out a fifth of them at a
-# time.
+# Here we tune a very simple regressor, the mean target of the $k$ nearest rows, and hold out a
+# fifth of the groups at a time. `TunedGroupClassifier` does the same in the next two chapters.
 
 # %%
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import scale
 
 from uncoarsen.groups.tuning import TunedGroupClassifier
 
 X, shares, groups = scale(moons.X_train), moons.shares, moons.groups
+fold = np.random.default_rng(seed).permutation(n_groups) % 5  # one for each group
+folds = PredefinedSplit(fold[pd.factorize(groups)[0]])
 errors = {}
 for k in (5, 25, 125):
-    f = cross_val_predict(KNeighborsRegressor(k), X, shares, groups=groups, cv=LeaveOneGroupOut())
+    f = cross_val_predict(KNeighborsRegressor(k), X, shares, cv=folds)
     called = pd.Series(f >= 0.5).groupby(groups).transform("mean")
     errors[k] = np.mean((called - shares) ** 2)
     print(f"{k} neighbours: error {errors[k]:.4f}")
 
 model = TransductiveClassifier(KNeighborsRegressor(), standardise_targets=False)
-tuned = TunedGroupClassifier(model, {"n_neighbors": list(errors)}, n_folds=n_groups)
+tuned = TunedGroupClassifier(model, {"n_neighbors": list(errors)}, random_state=seed)
 tuned.fit(moons.X_train, shares, groups=groups)
 chapter.agree(list(errors.values()), tuned.cv_results_["error"], "Our errors and the library's")
 
 # %% [markdown]
 # ## The paper's claims
 #
-# We judge by the book's [rules](../book/verdicts.md), for each kind of group. The evidence is the table
-# above, so these verdicts concern the concrete strategy on the moons.
+# We judge by the book's [rules](../book/verdicts.md). The evidence is the table of six regressors,
+# so these verdicts concern the concrete strategy on random groups of the moons.
+#
+# The paper also calls its method a kind of *semi-supervised* learning, which predicts no result and
+# gets no verdict. That term usually means that some rows have labels and the others have none. Here
+# no row has one, and every row has a hint.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.claims(chapter, scores)
+chapter.claims(method_claims(scores))
+chapter.choice(
+    "3.2",
+    "The scaling of features and targets is not stated.",
+    "Numeric features are standardised, text becomes indicator columns, and a missing number becomes "
+    "the training median. All features are then scaled to a total variance of 1. Targets are "
+    "standardised, since SVR's tube would otherwise swallow the shares.",
+)
+chapter.choice(
+    "3.2",
+    "The three regressors are named but not specified.",
+    "SVR has a Gaussian kernel and a tube of 0.1. The RBF network has 30 k-means centres and ridge "
+    "weights. L2-TSK has fuzzy c-means rules and a squared loss outside a fixed tube of 0.1; its "
+    "equations were not checked against the paper that introduced it.",
+)
+chapter.choice(
+    "3.2",
+    "A regressor's output can fall outside [0, 1], and groups can differ in size.",
+    "Outputs are clipped when shown as probabilities. Under abstraction a group counts once.",
+)
 
 # %% [markdown]
 # ## Take-aways

@@ -21,25 +21,26 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 6  # Fresh draws of the data for each setting
-extra_repeats: int = 0  # Further draws for the noisiest comparison, against hard labels
+repeats: int = 4  # Fresh draws of the data for each setting
+extra_repeats: int = 24  # Further draws for the noisiest comparison, against hard labels
 group_counts: list = [5, 10, 20, 30, 50, 100, 150]  # Numbers of groups
 grid: str = "small"  # Settings that tuning tries: small or wide
 noise: float = 0.15  # Standard deviation of the noise around the arcs
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]
-import matplotlib.pyplot as plt
 import numpy as np
-import seaborn as sns
 
 from uncoarsen.core.checks import as_numbers
+from uncoarsen.figures import group_curves, group_maps, group_tables
+from uncoarsen.figures.theme import BLUE, new_figure
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter09 as narration
+from uncoarsen.studies.groups_paper import results as summaries
 from uncoarsen.studies.groups_paper.accuracy import accuracy_study
-from uncoarsen.studies.groups_paper.data import group_problem
-from uncoarsen.studies.groups_paper.lead import lead_study
-from uncoarsen.studies.groups_paper.results import in_points, in_words, paired, pooled
+from uncoarsen.studies.groups_paper.claims import moons_claims
+from uncoarsen.studies.groups_paper.data import FEW, group_problem
+from uncoarsen.studies.groups_paper.examples import decision_surfaces
+from uncoarsen.studies.groups_paper.lead import with_more_repeats
 
 chapter = Chapter(
     "09_two_moons",
@@ -76,7 +77,15 @@ fewest, middle, most = (group_counts[i] for i in (0, len(group_counts) // 2, -1)
 # [chapter 10](10_uci_groups.ipynb) the others.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.datasets(chapter)
+described = summaries.dataset_table()
+chapter.table(
+    described,
+    "datasets",
+    view=described.iloc[:, :5].round().convert_dtypes().rename(columns=str.capitalize),
+    caption="""The five data sets. The paper counts ten attributes for Breast Cancer; one is an
+    identifier, which we leave out.""",
+    paper="Table 1",
+)
 
 # %% [markdown]
 # We go through the experiment once by hand. First, draw the data. `derive_seed` gives each random
@@ -90,7 +99,14 @@ from uncoarsen.datasets.moons import two_moons
 X, labels = two_moons(noise=noise, random_state=derive_seed(seed, "moons", 0))
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.moons(chapter, X, labels)
+chapter.figure(
+    group_maps.labelled_rows(X.assign(label=labels)),
+    "moons",
+    caption=f"""The two moons: 600 points with noise {noise:g}. No straight line separates the classes.
+    Each repeat draws new points.""",
+    alt="Two interlocking arcs of points: negative circles and positive triangles.",
+    paper="Figure 5",
+)
 
 # %% [markdown]
 # Keep a third of the rows for testing. Deal the others into random groups, and replace their labels
@@ -140,7 +156,7 @@ for name, method in methods.items():
 study = accuracy_study(
     ["moons"], seed, repeats, group_counts, grid=grid, noise=noise, hard_labels=True
 )
-results = in_points(study)  # accuracies as percentages
+results = summaries.in_points(study)  # accuracies as percentages
 
 case = results.query("grouping == 'random' and strategy == 'concrete'")
 same = case.query("repeat == 0 and n_groups == @middle and regressor == 'rbf'")
@@ -148,15 +164,24 @@ chapter.agree(list(by_hand.values()), same["accuracy"], "Our accuracies and the 
 
 # %% [markdown]
 # A *grid* lists the settings that tuning tries. The paper's grids are in its missing Table 2, so
-# these are ours.
+# these are ours. The `small` grid leaves time for the many repeats that a comparison needs. The
+# `wide` one starts from twelve or more settings, and steps outward while a neighbour is better.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.grids(chapter, results)
+grids = summaries.grid_table(results)
+chapter.table(
+    grids,
+    "grids",
+    view=group_tables.grid_layout(grids, wide=grid == "wide"),
+    caption=f"The {grid} grid. Every method searches the same settings.",
+    fold=True,
+    paper="Table 2",
+)
 
 # %% [markdown]
-# ## What the classifiers see (§4.2, §4.2a)
+# ## What the classifier learns (§4.2, §4.2a)
 #
-# Before the numbers, look at a few releases, and at what the transductive classifier makes of each.
+# Before the numbers, look at what the transductive classifier makes of a few releases.
 
 # %%
 problems = {
@@ -170,10 +195,22 @@ models = {
 }
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.releases(chapter, problems)
-narration.boundaries(chapter, problems, models)
+test_rows = X_test.assign(label=test_labels)
+titled = {f"{name}: {m.score(X_test, test_labels):.0%}": m for name, m in models.items()}
+chapter.figure(
+    group_maps.boundary_maps(decision_surfaces(titled, X), test_rows, columns=2),
+    "boundaries",
+    caption="""Smaller groups, further down, say more about where the boundary lies. Shading is the
+    predicted label, points are test rows with their true labels, and each title gives the accuracy
+    on this one draw.""",
+    alt="Panels of the moons, each split by a boundary into a negative and a positive region.",
+)
 
 # %% [markdown]
+# With few random groups, every share is close to one half. What little they differ by is mostly
+# luck, and the boundary follows that luck. A k-means group lies mostly within one arc, so even a few
+# of them give a rough map of the labels.
+#
 # ## Accuracy
 #
 # An accuracy means little alone, so we draw two yardsticks.
@@ -185,19 +222,49 @@ narration.boundaries(chapter, problems, models)
 #   is a guide and not a strict limit, so a tuned model can pass it.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.accuracy(chapter, results)
+curves = summaries.accuracy_curves(results)
+chapter.save(curves, "curves")
+chapter.save(results, "runs")
+chapter.figure(
+    group_curves.accuracy_panels(curves, "strategy", "grouping"),
+    "accuracy",
+    caption="""Mean accuracy over the repeats and the three regressors. The transductive line and the
+    logit targets' line often hide each other. The group-mean kernel has no strategy, and appears in
+    both rows.""",
+    alt="Four panels of accuracy against the number of groups, between a floor and a ceiling.",
+)
+table = summaries.accuracy_table(results, "moons")
+chapter.table(
+    table,
+    "moons",
+    **group_tables.accuracy_layout(table),
+    caption="Test accuracy (%), as mean ± SD over the repeats. A row's best is in bold.",
+    fold=True,
+    paper="Table 3",
+)
 
 # %% [markdown]
+# The release matters more than the method. More groups lift every line, and k-means groups lift them
+# sooner.
+#
+# Abstraction suffers on random groups. The mean of many scattered points lies near the middle of the
+# picture, so the regressor is trained on a tight cluster of means, and never sees the arcs. It can
+# find the direction in which the share rises, which is enough for a roughly straight boundary.
+#
+# The group-mean kernel avoids that by averaging the *scores* of a group's members, and not their
+# places. Nor does it give all members one target, as the concrete strategy does. It is the original
+# form of the method that the paper sets out to beat, so keep an eye on its line.
+#
 # ## Is there a difference?
 #
 # Bold type picks a winner even between equals. And the table's standard deviations mostly measure
-# the luck of the draw, which the methods share: a bad set of groups is bad for all of them.
+# the luck of the draw, which the methods have in common: a bad set of groups is bad for all of them.
 #
 # So we take the [paired difference](../book/glossary.md#paired-difference). Subtract a baseline's
-# accuracy from the transductive method's *on the same groups*, and the shared luck cancels. We call
+# accuracy from the transductive method's *on the same groups*, and that luck cancels. We call
 # the result the transductive *gain*.
 #
-# The three regressors of one repeat share that luck too, so we average them first. The $R$ repeats
+# The three regressors of one repeat have the same luck too, so we average them first. The $R$ repeats
 # are then independent. If their gains have mean $\bar d$ and standard deviation $s_d$, the 95%
 # interval is $\bar d \pm t \, s_d / \sqrt{R}$, where $t$ is the 97.5% point of Student's
 # distribution. Here is the concrete strategy with the fewest random groups.
@@ -207,22 +274,54 @@ few = case[case["n_groups"] == fewest].replace({"inverse calibration": "logit ta
 by_repeat = few.pivot_table(index="repeat", columns="method", values="accuracy", aggfunc="mean")
 by_repeat = by_repeat[["hard labels", "transductive", "logit targets"]]
 
-figure, axes = plt.subplots(figsize=(5, 3), layout="constrained")
-sns.lineplot(by_repeat.T, marker="o", dashes=False, palette="crest", legend=False)
-axes.set(xlabel="", ylabel="Test accuracy (%)", title=f"{fewest} random groups")
-narration.pairs(chapter, figure, by_repeat)
-
-# %% [markdown]
-# Pairing removes only the luck that two methods share. Hard labels have luck of their own, since one
-# row can tip a whole group to the other label. With few groups that comparison needs hundreds of
-# repeats, so the `full` [profile](../book/glossary.md#profile) adds `extra_repeats` for it alone.
-# Here is the gain in every setting.
-
-# %%
-further = lead_study(seed, repeats, extra_repeats, group_counts, grid, noise)
+figure, axes = new_figure(height=3, width=5)
+axes.plot(by_repeat.T, marker="o", color=BLUE, alpha=0.6)
+axes.set(ylabel="Test accuracy (%)", title=f"{fewest} random groups")
+axes.grid(axis="y")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.differences(chapter, results, further)
+chapter.figure(
+    figure,
+    "pairs",
+    caption="""Each line is one repeat: three methods on the same groups. The height of a line is the
+    luck of that draw, and only its slope compares the methods.""",
+    alt="Lines that join the three methods' accuracies within each repeat.",
+)
+
+# %% [markdown]
+# Pairing removes only the luck that two methods have in common. Hard labels have luck of their own,
+# since one row can tip a whole group to the other label. With few groups that comparison needs many
+# more repeats, so we add `extra_repeats` for it alone. Here is the gain on random groups.
+
+# %%
+longer = summaries.in_points(with_more_repeats(study, extra_repeats))
+gains = summaries.mean_gains(longer, ["grouping", "strategy", "n_groups"])
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+chapter.save(gains, "gains")
+chapter.figure(
+    group_curves.difference_panels(
+        gains.query("grouping == 'random'"), "reading", "Transductive gain (points)"
+    ),
+    "difference",
+    caption="""The transductive gain over each reading of the baseline, on random groups, with 95%
+    intervals shaded. The paper reports an advantage with few groups, which would lift a line above
+    zero at the left of the concrete panel.""",
+    alt="Paired differences with shaded intervals against the number of groups, for each strategy.",
+)
+limit = max(FEW, fewest)
+sparse = longer.query("grouping == 'random' and strategy == 'concrete' and n_groups <= @limit")
+lead = (
+    summaries.mean_gains(sparse, []).set_index("reading").apply(group_tables.with_interval, axis=1)
+)
+level = case.query("method == 'transductive'").groupby("n_groups")["accuracy"].mean()
+chapter.answer(
+    f"""That depends on how we read the older method. With {limit} random groups or fewer, regressing
+    each row on its group's share gains {lead["hard labels"]} points of accuracy over rounding the
+    shares to labels, and {lead["logit targets"]} over regressing on their logits. The brackets are
+    95% intervals. For scale, its accuracy is {level[fewest]:.0f}% with {fewest} groups and
+    {level[most]:.0f}% with {most}."""
+)
 
 # %% [markdown]
 # ### Why the logit matters so little
@@ -235,7 +334,15 @@ narration.differences(chapter, results, further)
 # part only when shares reach the logit's curved ends.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.logit_curve(chapter, problems)
+ends = (f"{count} random groups" for count in (fewest, most))
+chapter.figure(
+    group_curves.logit_panels({name: problems[name].shares for name in ends}),
+    "logit",
+    caption="""Where the dots follow the straight line, shares and logit targets differ only in scale.
+    Each dot is a group, and equal shares overlap. Groups of one class pile up at the far ends, where
+    the clipping sets their targets.""",
+    alt="The logit curve with its tangent, with dots at the groups' shares.",
+)
 
 # %% [markdown]
 # ### What rounding costs
@@ -266,19 +373,49 @@ print(f"Rounding keeps {kept:.2f} of the squared correlation.")
 # %% [markdown]
 # Rounding is thus like losing about a third of the rows. That can matter when groups are few and
 # the signal is faint, which is where the paper reports its advantage. With many small groups there
-# is signal to spare.
+# is signal to spare, but a group of two or four is often tied, and a tied group gets no label.
 #
 # ## The paper's claims
 #
-# We judge by the book's [rules](../book/verdicts.md), on random groups, against each reading of the
-# baseline. The paper does not say how large its gains are. We count one point of accuracy as the
-# least gain worth claiming, and two points as the most by which similar results may differ.
+# We judge by the book's [rules](../book/verdicts.md), on random groups and against hard labels. The
+# paper does not say how large its gains are, so any gain counts, once its whole interval is above
+# zero. "Few" groups means up to 20, and "many" means 100 or more.
 #
-# "The methods agree" needs the whole interval inside those two points. A wide interval that merely
-# includes zero is no evidence of agreement ([Lakens](../book/references.md#lakens2017)).
+# Two methods *agree* if neither makes a quarter more errors than the other, again over the whole
+# interval. A wide interval that merely includes "no difference" is no evidence of agreement
+# ([Lakens](../book/references.md#lakens2017)). Near the ceiling this is a stern test: 96% against
+# 94% looks close, and is half as many errors again.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.claims(chapter, results, further)
+chapter.claims(moons_claims(longer))
+chapter.choice(
+    "4.1",
+    "Our copy lacks Table 2, which lists the settings tried.",
+    "The small grid tries 2 to 4 settings a model, the same for every method. The parameter grid "
+    "chooses a wide one of 12 or more.",
+)
+chapter.choice(
+    "4.1",
+    "The text both cross-validates and records the best accuracy, and does not say what "
+    "cross-validation is scored against.",
+    "Five folds hold out whole groups, and compare the fraction called positive with the published "
+    "share. Scaling and centres use the features of all training rows. Chapter 10 shows what tuning "
+    "on labels would add.",
+)
+chapter.choice(
+    "4.1",
+    "It is not stated which classifiers the baseline trains, beyond a support vector machine.",
+    "Each regressor meets its own counterpart: a support vector classifier for SVR, and the RBF "
+    "network and L2-TSK fitted to labels of -1 and 1.",
+)
+chapter.choice(
+    "4.1",
+    "It is not stated what changes between the ten repeats.",
+    "Each has a new random split, not stratified, and new groups. The moons are drawn anew.",
+)
+chapter.choice(
+    "4.2a", "The noise of the moons is not stated.", f"Normal, with standard deviation {noise:g}."
+)
 
 # %% [markdown]
 # ## Take-aways
@@ -364,6 +501,6 @@ chapter.check("9.2", paired_interval)
 
 # %% tags=["solution"]
 rerun = accuracy_study(["moons"], seed, 3, [5], ["random"], "small", noise=0.4)
-noisier = paired(in_points(rerun))
+noisier = summaries.paired(summaries.in_points(rerun))
 print(f"Ceiling: {noisier['ceiling'].mean():.0f}%")
-print("Paired gain:", in_words(pooled(noisier, "difference")))
+print(f"Gain over logit targets: {noisier['difference'].mean():z.1f} points")

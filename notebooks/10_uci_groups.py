@@ -17,12 +17,12 @@
 # # 10. Shares of real data
 #
 # **Question.** On credit, medical and voting records, is the transductive classifier better than
-# inverse calibration? And which choices matter more than that one?
+# inverse calibration? And do the shares keep those records private?
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 3  # Random splits for each setting
-extra_repeats: int = 2  # Further splits for random groups, which are the noisiest
+repeats: int = 1  # Random splits for each setting
+extra_repeats: int = 3  # Further splits for random groups, which are the noisiest
 group_counts: list = [5, 10, 20, 30, 50, 100, 150]  # Numbers of groups
 grid: str = "small"  # Settings that tuning tries: small or wide
 data: str = ""  # Path of a file of your own; empty for the paper's four data sets
@@ -30,22 +30,25 @@ target: str = ""  # The column of that file that holds the labels
 positive: str = ""  # The label that counts as positive; empty to have it chosen
 exclude: str = ""  # Columns of that file that are no features, separated by commas
 max_rows: int = 1500  # A longer file is sampled down to this many rows
-regressor: str = ""  # Import path of a scikit-learn regressor; empty for the paper's three
+regressor: str = (
+    ""  # A scikit-learn regressor's import path and settings; empty for the paper's three
+)
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]
 import numpy as np
 import pandas as pd
-import seaborn as sns
 
 from uncoarsen.core.checks import as_numbers
+from uncoarsen.figures import group_curves, group_tables
+from uncoarsen.figures.text import literal, percent
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter10 as narration
+from uncoarsen.studies.groups_paper import results as summaries
 from uncoarsen.studies.groups_paper.accuracy import accuracy_study
-from uncoarsen.studies.groups_paper.checks import checks_study
-from uncoarsen.studies.groups_paper.data import group_problem
+from uncoarsen.studies.groups_paper.checks import CALIBRATION_CHECKS, RULES, checks_study
+from uncoarsen.studies.groups_paper.claims import uci_claims
+from uncoarsen.studies.groups_paper.data import TITLES, group_problem
 from uncoarsen.studies.groups_paper.own import plan_study
-from uncoarsen.studies.groups_paper.results import in_points, in_words, paired, pooled
 
 chapter = Chapter(
     "10_uci_groups",
@@ -69,6 +72,7 @@ group_counts = sorted(set(as_numbers(group_counts, "group_counts")))
 #
 # - predict when hard labels must fail;
 # - weigh a method's gain against the other choices in an experiment;
+# - measure what a release of real records gives away;
 # - test a claim of sensitivity by varying the thing in question;
 # - measure what tuning on secret labels would add;
 # - run the whole protocol on a file of your own.
@@ -99,7 +103,10 @@ datasets, group_counts, notices = plan_study(
 fewest, middle, most = (group_counts[i] for i in (0, len(group_counts) // 2, -1))
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.opening(chapter, notices)
+for notice in notices:
+    chapter.say(literal(notice))
+if regressor:
+    chapter.say(f"This run uses {literal(regressor)}, untuned, in place of the paper's regressors.")
 
 # %% [markdown]
 # ### One cell of the tables
@@ -138,7 +145,8 @@ design = {"grid": grid, "extra_repeats": extra_repeats}
 study = accuracy_study(
     datasets, seed, repeats, group_counts, hard_labels=True, regressor=regressor, **design
 )
-results = in_points(study)  # accuracies as percentages
+results = summaries.in_points(study)  # accuracies as percentages
+random = results[results["grouping"] == "random"]
 
 same = results[results["dataset"] == str(datasets[0])].query(
     "repeat == 0 and grouping == 'random' and n_groups == @middle and strategy == 'abstraction'"
@@ -147,9 +155,35 @@ same = same if regressor else same.query("regressor == 'rbf'")
 chapter.agree(list(by_hand.values()), same["accuracy"], "Our accuracies and the study's")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.accuracy(chapter, results)
+curves = summaries.accuracy_curves(results)
+chapter.save(curves, "curves")
+chapter.save(results, "runs")
+chapter.figure(
+    group_curves.accuracy_panels(curves.query("grouping == 'random'"), "dataset", "strategy"),
+    "datasets",
+    caption="""Mean accuracy on random groups, over the repeats and regressors. The transductive line
+    and the logit targets' line often hide each other. A line that lies on the majority rate gives
+    every row the same label. The tables below add k-means groups.""",
+    alt="Accuracy against the number of groups, for each data set and strategy.",
+)
+printed = {"australian": 4, "breast_cancer": 5, "heart": 6, "votes": 7}
+for name in results["dataset"].unique():
+    table = summaries.accuracy_table(results, name)
+    chapter.table(
+        table,
+        name,
+        **group_tables.accuracy_layout(table),
+        caption=f"{TITLES[name]}: test accuracy (%), as mean ± SD. A row's best is in bold.",
+        fold=True,
+        paper=None if data or regressor else f"Table {printed[name]}",
+    )
 
 # %% [markdown]
+# On the paper's data the strategies have changed places. Abstraction lost on the moons, because it
+# averages curves away. These four sets have no curves worth the name: a straight boundary does about
+# as well as any, and group means are enough to find it. The concrete strategy now has a handicap of
+# its own, which we come to shortly.
+#
 # ## The paired difference
 #
 # As in chapter 9, we subtract each baseline's accuracy from the transductive method's on the same
@@ -160,7 +194,31 @@ narration.accuracy(chapter, results)
 # narrow ([Nadeau and Bengio](../book/references.md#nadeau2003)).
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.differences(chapter, results)
+gains = summaries.mean_gains(results, ["grouping", "strategy", "n_groups"])
+chapter.save(gains, "gains")
+chapter.figure(
+    group_curves.difference_panels(
+        gains.query("grouping == 'random'"), "reading", "Transductive gain (points)"
+    ),
+    "difference",
+    caption="""The transductive gain over each reading of the baseline, on random groups, with 95%
+    intervals shaded.""",
+    alt="Paired differences with shaded intervals against the number of groups, for each strategy.",
+)
+overall = summaries.mean_gains(results, ["grouping"], kernel=True)
+chapter.table(
+    overall,
+    "overall",
+    view=group_tables.gains_layout(overall, "grouping"),
+    caption="""The transductive gain in points, averaged over all settings, with its 95% interval where
+    there are repeats to give one. Below zero, the rival is the better.""",
+)
+
+# %% [markdown]
+# The table includes the group-mean kernel, which is inverse calibration as its inventor wrote it. The
+# paper does not seem to have run that form, so no verdict rests on it. But a reader who is choosing a
+# method should know how it does. Unlike the concrete strategy, it never asks one member to match a
+# whole group's share, so its scores are not shrunk, and the threshold 0.5 suits them.
 
 # %% [markdown]
 # ### When hard labels must fail
@@ -190,7 +248,15 @@ for dataset in datasets:
 chances = pd.DataFrame(rows, columns=["dataset", "prevalence", "n_groups", "one_class"])
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.one_class(chapter, chances)
+view = chances.replace({"dataset": TITLES}).assign(prevalence=chances["prevalence"].map(percent))
+view = view.pivot(index=["dataset", "prevalence"], columns="n_groups", values="one_class")
+chapter.table(
+    chances,
+    "one_class",
+    view=view.map(percent).rename(columns="{}\ngroups".format).rename_axis(["Data", "Prevalence"]),
+    caption="""The approximate chance that no two random groups get opposite hard labels. It grows as
+    the groups get larger, and as the prevalence moves away from one half.""",
+)
 
 # %% [markdown]
 # Shares of 0.30 and 0.40 still differ, though both round to "no". So the abstraction strategy can
@@ -209,18 +275,66 @@ narration.one_class(chapter, chances)
 # rule is never to predict that class, and 0.5 does just that.
 
 # %%
-own = results[results["method"] == "transductive"]
+own = random[random["method"] == "transductive"]
 own = own.assign(gain=own["accuracy_at_prevalence"] - own["accuracy"])
-by = ["grouping", "strategy", "n_groups", "repeat"]
-gains = own.groupby(by, as_index=False, sort=False)["gain"].mean()  # one row for each repeat
+costs = summaries.over_repeats(own, ["strategy", "dataset", "n_groups"], "gain")
 
-style = {"kind": "point", "errorbar": ("se", 2), "linewidth": 1.5, "height": 3, "aspect": 0.85}
-panels = sns.catplot(gains, x="n_groups", y="gain", hue="strategy", col="grouping", **style)
-panels.set_axis_labels("Number of groups", "Gain (points)").set_titles("{col_name} groups")
-panels.refline(y=0)
-narration.threshold(chapter, panels.figure, results)
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+chapter.save(costs, "threshold")
+chapter.figure(
+    group_curves.difference_panels(
+        costs.replace({"dataset": TITLES}), "dataset", "Gain from matching (points)"
+    ),
+    "threshold",
+    caption="""Everything above zero is accuracy that the threshold 0.5 throws away, on random groups.
+    The shading gives 95% intervals.""",
+    alt="The gain from moving the threshold against the number of groups, for each strategy.",
+)
+chapter.say(
+    f"""Under the concrete strategy, matching the threshold changes the mean accuracy by
+    {own.query("strategy == 'concrete'")["gain"].mean():+.1f} points.""".replace("-", "−")
+)
 
 # %% [markdown]
+# Set that beside the gains in the table above. A choice that the paper settles in half a sentence can
+# matter more than the one that it is about. The cost is highest where the prevalence is furthest from
+# one half, and it fades as the groups shrink, just as chapter 8's formula says.
+#
+# ## Are the records private?
+#
+# The paper offers shares as protection for just such records as these. So the study also played
+# [chapter 7](07_group_probabilities.ipynb)'s outsider: it scored each group's own members with the
+# group-mean kernel, and called the right number of them positive.
+
+# %%
+outsider = random[random["method"] == "group-mean kernel"]
+guessed = outsider.groupby("n_groups")[["members", "blind"]].mean()
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+chapter.figure(
+    group_curves.guess_panels(outsider.replace({"dataset": TITLES}), "dataset"),
+    "members",
+    caption="""The height above the dotted line is what a release of random groups gives away about the
+    people in it. The outsider sees the features and the shares, and not one label.""",
+    alt="Members' labels guessed against the number of groups, above a flat line for blind guessing.",
+)
+lead = overall.query("grouping == 'random'").set_index("reading")
+lead = lead.apply(group_tables.with_interval, axis=1)
+chapter.answer(
+    f"""On random groups, the paper's method gains {lead["hard labels"]} points of accuracy over
+    rounding the shares to labels, and {lead["logit targets"]} over regressing on their logits. Over
+    the original form of inverse calibration it gains {lead["group-mean kernel"]}. The brackets are
+    95% intervals. As for privacy: from the shares of only {fewest} groups, an outsider guessed
+    {guessed["members"][fewest]:.0f}% of the members' labels, against
+    {guessed["blind"][fewest]:.0f}% without them."""
+)
+
+# %% [markdown]
+# How can a handful of numbers give away hundreds of labels? They do not carry the labels. Where the
+# features fall into two clumps, as benign and malignant samples do, the clumps are there for anyone
+# to see. The shares need only say which clump is which. A release is safest where the features say
+# least about the label, and that is also where a classifier is of least use.
+#
 # ## Does the calibration function matter?
 #
 # The paper's case against inverse calibration is that it is sensitive to the function chosen. Any
@@ -244,17 +358,26 @@ print(scores.T.round(2))
 # - **Hard labels** use only the signs. All the symmetric functions give the same signs, and so the
 #   same classifier. The complementary log-log crosses zero at a share of $1 - 1/e \approx 0.63$, so
 #   it labels some groups with a positive majority as negative.
-# - **Logit targets** use the sizes as well, so every function gives other targets. The Cauchy
-#   function makes outliers of extreme shares, and outliers pull a regression their way.
+# - **Logit targets** use the sizes as well, so every function gives other targets. These differ most
+#   at extreme shares, which only small groups have.
 #
-# We try each function under both readings. We also vary the clipping, which has so far kept shares
+# We try each function under both readings. We also loosen the clipping, which has so far kept shares
 # $1/n$ away from 0 and 1. Each variant is tuned afresh with the RBF network, under both strategies.
 
 # %%
-checks = checks_study(datasets, seed, repeats, [fewest, middle, most], **design)
+checks = checks_study(datasets, seed, repeats, [fewest, most], ["random"], **design)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.calibration(chapter, checks)
+chapter.save(checks, "checks")
+varied = checks.assign(reading=checks["check"].map(CALIBRATION_CHECKS)).query("variant != 'logit'")
+changes = summaries.over_repeats(varied, ["reading", "variant", "n_groups"], "gain")
+chapter.figure(
+    group_curves.variant_panels(changes, "Accuracy less the logit's (points)", "reading"),
+    "calibration",
+    caption="""What replacing the logit does on random groups, with 95% intervals. A mark on the vertical
+    line means that the choice made no difference.""",
+    alt="Dots with intervals for four variants of the calibration function, beside a line at zero.",
+)
 
 # %% [markdown]
 # ## What tuning on secret labels would add
@@ -284,20 +407,36 @@ print(f"Chosen on shares: {honest:.1%}. Best of {len(peeked)} on test labels: {m
 # %% [markdown]
 # The checks repeated this too, and let four rules choose among the same settings.
 #
-# 1. **Share called positive.** Compare it with each held-out group's share. This is our rule.
+# 1. **Share called positive.** Compare it with each held-out group's published share. This is our rule.
 # 2. **Mean probability.** Compare the members' mean output with the share instead.
 # 3. **Held-out labels.** Score the held-out groups' members on their secret labels: an
 #    [oracle](../book/glossary.md#oracle).
 # 4. **Best test accuracy.** Pick the setting after seeing the test labels: another oracle.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.tuning(chapter, checks)
+rules = checks[checks["variant"].isin(RULES[1:])]
+changes = summaries.over_repeats(rules, ["strategy", "variant", "n_groups"], "gain")
+chapter.figure(
+    group_curves.variant_panels(changes, "Accuracy less our rule's (points)", "strategy"),
+    "tuning",
+    caption="""What other tuning rules would report on random groups, with 95% intervals. The last one's
+    mean cannot fall below zero, since it takes the maximum of the very scores that it reports.""",
+    alt="Dots with intervals for three tuning rules, relative to our own.",
+)
+peek = rules.loc[rules["variant"] == RULES[-1], "gain"].mean()
+chapter.say(
+    f"On average, peeking at the test labels adds {peek:.1f} points that no user could have."
+)
 
 # %% [markdown]
+# The mean probability can be a poor guide when groups are few. A flat model, which gives every row
+# the prevalence, matches the share of any large random group quite well. So that rule is drawn to
+# settings that learn nothing.
+#
 # ## The paper's conclusions (§5)
 #
 # The paper concludes that its method removes a sensitive choice and classifies better, above all
-# from few groups. We judge that by the book's [rules](../book/verdicts.md) and the bars of chapter 9.
+# from few groups. We judge that as in chapter 9, by the book's [rules](../book/verdicts.md).
 # A run on your own file or regressor is not the paper's experiment, and gives no verdicts.
 #
 # The last claim takes the gap between the best and the worst function. To avoid the very bias that
@@ -305,7 +444,29 @@ narration.tuning(chapter, checks)
 # out.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.claims(chapter, results, checks)
+chapter.claims(uci_claims(results, checks))
+chapter.choice(
+    "4.2b",
+    "The 1984 election data are not identified further.",
+    "The Congressional Voting Records, with Republican as the positive class. A missing vote is "
+    "neither yes nor no.",
+)
+chapter.choice(
+    "4.2b",
+    "Breast Cancer is said to have ten attributes, and its missing values are not mentioned.",
+    "The identifier is left out. All 699 rows are kept, and a missing value is filled with the "
+    "training median.",
+)
+chapter.choice(
+    "4.2b",
+    "The coding of categories in Australian and Heart is not stated.",
+    "Their numeric codes are used as numbers, as the files give them.",
+)
+chapter.choice(
+    "4.2b",
+    "The text does not say how many groups are few, or many.",
+    "Few means up to 20, and many means 100 or more.",
+)
 
 # %% [markdown]
 # The paper ends with an open problem: learning well from few groups, perhaps with the help of
@@ -317,6 +478,7 @@ narration.claims(chapter, results, checks)
 #   differences that rounding erases.
 # - Before crediting a method with a gain, compare that gain with what the threshold, the strategy
 #   and the tuning rule can do.
+# - Where the features all but settle the label, even a few shares give most labels away.
 # - A claim of sensitivity is a claim about a range of choices. Say which range.
 # - A method for secret labels must be tuned without them.
 #
@@ -395,10 +557,9 @@ chapter.check("10.2", share_error)
 
 # %% tags=["solution"]
 rerun = accuracy_study(["heart"], seed, 3, [180], ["random"], "small")
-rerun = in_points(rerun)
-gain = pooled(paired(rerun), "difference")
-print("Paired gain:", in_words(gain))
-print("Threshold:", in_words(pooled(rerun, "threshold_cost")))
+rerun = summaries.in_points(rerun)
+print(f"Gain over logit targets: {summaries.paired(rerun)['difference'].mean():z.1f} points")
+print(f"Gain from matching the threshold: {rerun['threshold_cost'].mean():z.1f} points")
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 10.4 (in code)

@@ -1,14 +1,16 @@
 """Plots of the groups experiments. A summary has the columns ``mean``, ``low`` and ``high``."""
 
+from collections.abc import Mapping
+from itertools import product
 from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 from scipy import special
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.figures.group_tables import METHOD_TITLES
 from uncoarsen.figures.theme import (
     COLOURS,
@@ -17,14 +19,15 @@ from uncoarsen.figures.theme import (
     INDIGO,
     INK,
     LIGHT,
-    PALETTE,
+    RED,
+    SKY,
     WINE,
     colours,
     new_figure,
     shared_legend,
 )
+from uncoarsen.groups.paper.transductive import STRATEGIES
 
-_KINDS = {"random": INDIGO, "k-means": GREEN, "concrete": INDIGO, "abstraction": GREEN}
 _MARKERS = "osD^v"
 _WIDTH = 6.2  # Narrower than the page, so that the text stays legible on a phone
 METHOD_COLOURS = {**COLOURS, "hard labels": WINE, "logit targets": COLOURS["inverse calibration"]}
@@ -32,15 +35,15 @@ _STYLES: dict[str, dict[str, Any]] = {
     "transductive": {"marker": "o", "lw": 2.6, "ms": 5.5},  # Wide, to show under the others
     "inverse calibration": {"marker": "x"},
     "hard labels": {"marker": "s"},
+    "majority rate": {"ls": ":"},
+    "supervised ceiling": {"ls": ":"},
 }
-
-
-def _count_axis(axes: Any, counts: pd.Series) -> None:
-    ticks = sorted(set(counts))
-    axes.set_xscale("log")
-    axes.set_xticks(ticks, [str(tick) for tick in ticks], size=8)
-    axes.minorticks_off()
-    axes.grid(axis="y")
+_GUESSES: dict[str, dict[str, Any]] = {
+    "members": {"label": "guessed from shares and features", "color": RED, "marker": "o"},
+    "guessed": {"label": "guessed from the share alone", "color": SKY, "marker": "s"},
+    "blind": {"label": "guessed without the release", "color": GREY, "ls": ":"},
+    "disclosed": {"label": "disclosed outright", "color": INK, "marker": "^", "lw": 1},
+}
 
 
 def _line(axes: Any, part: pd.DataFrame, colour: str, label: str, **style: Any) -> None:
@@ -48,81 +51,78 @@ def _line(axes: Any, part: pd.DataFrame, colour: str, label: str, **style: Any) 
     axes.plot(part["n_groups"], part["mean"], color=colour, label=label, **style)
 
 
-def _band(axes: Any, part: pd.DataFrame, colour: str) -> None:
-    axes.fill_between(part["n_groups"], part["low"], part["high"], color=colour, alpha=0.13, lw=0)
-
-
 def _title(name: str, value: str) -> str:
     return f"{value} groups" if name == "grouping" else value
 
 
-def accuracy_panels(curves: pd.DataFrame, row: str = "dataset", column: str = "grouping") -> Figure:
-    """Plot accuracy against the number of groups, with a panel for each `row` and `column`.
+def _panels(rows: int, columns: int) -> tuple[Figure, Any]:
+    """Return a grid of panels with common axes."""
+    size = {"height": max(1.1 + 1.8 * rows, 3.2), "width": _WIDTH}
+    return new_figure(rows, columns, sharex=True, sharey=True, squeeze=False, **size)
 
-    A line that has no strategy of its own, such as a yardstick, appears in both strategies' panels.
-    """
-    own = curves["strategy"].isin(_KINDS)
-    rows, columns = (curves.loc[own, name].unique() for name in (row, column))
-    figure, panels = new_figure(
-        len(rows),
-        len(columns),
-        height=max(1.1 + 1.9 * len(rows), 3.6),
-        width=_WIDTH,
-        sharex=True,
-        sharey=True,
-        squeeze=False,
-    )
-    apart = "strategy" in (row, column)
-    for (i, j), axes in np.ndenumerate(panels):
-        here = curves
-        for name, value in ((row, rows[i]), (column, columns[j])):
-            here = here[(here[name] == value) | (~own & (name == "strategy"))[here.index]]
-        for (method, strategy), part in here.groupby(["method", "strategy"], sort=False):
-            label = METHOD_TITLES.get(method, method)
-            label += f", {strategy}" * (strategy in _KINDS and not apart)
-            dashed = strategy == "abstraction" and not apart
-            style = {"ls": ":" if strategy == "none" else "--" if dashed else "-"}
-            _line(axes, part, METHOD_COLOURS[method], label, **style, **_STYLES.get(method, {}))
-        _count_axis(axes, curves["n_groups"])
-        axes.set(xlabel="Number of groups", ylabel="Test accuracy (%)")
-        axes.set_title(f"{_title(row, rows[i])}, {_title(column, columns[j])}", size=10)
-        axes.label_outer()
-    with rc_context({"legend.handlelength": 2.6, "legend.columnspacing": 1.2}):
-        shared_legend(figure, columns=3)
+
+def _finish(axes: Any, counts: pd.Series, title: str, ylabel: str) -> None:
+    ticks = sorted(set(counts))
+    axes.set(xscale="log", xlabel="Number of groups", ylabel=ylabel)
+    axes.set_xticks(ticks, [str(tick) for tick in ticks], size=8)
+    axes.set_title(title, size=10)
+    axes.minorticks_off()
+    axes.grid(axis="y")
+    axes.label_outer()
+
+
+def guess_panels(results: pd.DataFrame, panel: str) -> Figure:
+    """Plot how many members' labels each outsider gets right, against the number of groups."""
+    parts = list(results.groupby(panel, sort=False))
+    columns = min(len(parts), 2)
+    figure, panels = _panels(len(parts) // columns, columns)
+    for axes, (name, part) in zip(panels.flat, parts, strict=True):
+        means = part.groupby("n_groups").mean(numeric_only=True)
+        for column, style in _GUESSES.items():
+            if column in means:
+                axes.plot(means[column], ms=4, **style)
+        _finish(axes, part["n_groups"], _title(panel, name), "Members' labels (%)")
+    shared_legend(figure, columns=2)
     return figure
 
 
-def difference_panels(
-    summary: pd.DataFrame, panel: str | list[str], line: str, ylabel: str
-) -> Figure:
-    """Plot a difference and its interval against the number of groups, around a line at zero."""
-    names = [panel] if isinstance(panel, str) else panel
-    parts = list(summary.groupby(names, sort=False))
-    lines, columns = (2, 2) if len(parts) == 4 else (1, len(parts))
-    figure, panels = new_figure(
-        lines,
-        columns,
-        height=1.4 + 1.8 * lines,
-        width=_WIDTH,
-        sharex=True,
-        sharey=True,
-        squeeze=False,
-    )
-    palette = {**colours(summary[line]), **_KINDS, **METHOD_COLOURS}
-    for axes, (values, here) in zip(panels.flat, parts, strict=True):
+def accuracy_panels(curves: pd.DataFrame, row: str, column: str) -> Figure:
+    """Plot accuracy against the number of groups, with a panel for each `row` and `column`.
+
+    One of the two is ``strategy``. A line that has none, such as a yardstick, appears under both.
+    """
+    own = curves["strategy"].isin(STRATEGIES)
+    lines = pd.concat([curves[own], *(curves[~own].assign(strategy=name) for name in STRATEGIES)])
+    figure, panels = _panels(lines[row].nunique(), lines[column].nunique())
+    places = product(lines[row].unique(), lines[column].unique())
+    for axes, (first, second) in zip(panels.flat, places, strict=True):
+        here = lines[(lines[row] == first) & (lines[column] == second)]
+        for method, part in here.groupby("method", sort=False):
+            label = METHOD_TITLES.get(method, method)
+            _line(axes, part, METHOD_COLOURS[method], label, **_STYLES.get(method, {}))
+        title = f"{_title(row, first)}, {_title(column, second)}"
+        _finish(axes, curves["n_groups"], title, "Test accuracy (%)")
+    shared_legend(figure, columns=3)
+    return figure
+
+
+def difference_panels(summary: pd.DataFrame, line: str, ylabel: str) -> Figure:
+    """Plot a difference and its interval against the number of groups, for each ``strategy``."""
+    figure, panels = _panels(1, len(STRATEGIES))
+    palette = colours(summary[line]) | METHOD_COLOURS
+    for axes, strategy in zip(panels.flat, STRATEGIES, strict=True):
         axes.axhline(0, color=INK, lw=0.8)
-        for marker, (name, part) in zip(_MARKERS, here.groupby(line, sort=False), strict=False):
-            _band(axes, part, palette[name])
+        parts = summary[summary["strategy"] == strategy].groupby(line, sort=False)
+        for marker, (name, part) in zip(_MARKERS, parts, strict=False):
+            ends = part["n_groups"], part["low"], part["high"]
+            axes.fill_between(*ends, color=palette[name], alpha=0.13, lw=0)
             _line(axes, part, palette[name], name, marker=marker)
-        _count_axis(axes, summary["n_groups"])
-        axes.set(xlabel="Number of groups", ylabel=ylabel)
-        axes.set_title(", ".join(map(_title, names, values)), size=10)
-        axes.label_outer()
+        _finish(axes, summary["n_groups"], strategy, ylabel)
     shared_legend(figure)
     return figure
 
 
-def variant_panels(summary: pd.DataFrame, xlabel: str, panel: str = "grouping") -> Figure:
+def variant_panels(summary: pd.DataFrame, xlabel: str, panel: str) -> Figure:
     """Plot each ``variant``'s gain and interval, by `panel` and number of groups."""
     variants = list(summary["variant"].unique())
     parts = list(summary.groupby(panel, sort=False))
@@ -170,37 +170,32 @@ def sigmoid_panels(rows: pd.DataFrame, A: float, B: float) -> Figure:
     return figure
 
 
-def logit_panels(rows: pd.DataFrame) -> Figure:
-    """Mark each ``panel``'s ``share`` and ``target`` on the logit, beside its tangent."""
-    parts = list(rows.groupby("panel", sort=False))
-    figure, panels = new_figure(1, len(parts), height=2.9, width=_WIDTH, sharey=True, squeeze=False)
-    reach = max(rows["target"].abs().max(), 3)
-    shares = special.expit(np.linspace(-reach, reach, 200))
-    for axes, (name, part) in zip(panels.flat, parts, strict=True):
-        axes.plot(shares, special.logit(shares), color=LIGHT, label="logit")
+def logit_panels(shares: Mapping[str, Floats]) -> Figure:
+    """Mark each named release's shares, one a row, on the logit beside its tangent."""
+    figure, panels = new_figure(
+        1, len(shares), height=2.9, width=_WIDTH, sharey=True, squeeze=False
+    )
+    for axes, (name, own) in zip(panels.flat, shares.items(), strict=True):
+        clip = 1 / len(own)
+        curve, points = np.linspace(clip, 1 - clip, 400), np.unique(own)
+        axes.plot(curve, special.logit(curve), color=LIGHT, label="logit")
         axes.plot([0, 1], [-2, 2], "--", color=COLOURS["transductive"], lw=1, label="straight line")
-        colour = COLOURS["inverse calibration"]
-        axes.plot(
-            part["share"], part["target"], "o", color=colour, mec=INK, mew=0.4, label="a group"
-        )
+        style = {"color": COLOURS["inverse calibration"], "mec": INK, "mew": 0.4}
+        axes.plot(points, special.logit(points.clip(clip, 1 - clip)), "o", label="a group", **style)
         axes.set(title=name, xlabel="Share", ylabel="Logit target")
         axes.label_outer()
     shared_legend(figure)
     return figure
 
 
-def regressor_panels(pieces: pd.DataFrame, rows: pd.DataFrame) -> Figure:
-    """Draw each ``panel``'s curve named ``"fit"`` over `rows`, and its other ``piece`` curves."""
-    parts = list(pieces.groupby("panel", sort=False))
-    figure, panels = new_figure(2, len(parts), height=3.9, width=_WIDTH, sharex=True, sharey="row")
-    for (top, bottom), (name, part) in zip(panels.T, parts, strict=True):
-        top.plot(rows["x"], rows["y"], ".", color=LIGHT)
-        for k, (piece, curve) in enumerate(part.groupby("piece", sort=False)):
-            if piece == "fit":
-                top.plot(curve["x"], curve["y"], color=INK)
-            else:
-                bottom.plot(curve["x"], curve["y"], color=PALETTE[k % len(PALETTE)], lw=0.9)
+def regressor_panels(x: Floats, y: Floats, fits: Mapping[str, tuple[Floats, Floats]]) -> Figure:
+    """Draw each named fit over the data, and beneath it its blocks, which are columns."""
+    figure, panels = new_figure(2, len(fits), height=3.9, width=_WIDTH, sharex=True, sharey="row")
+    for (top, bottom), (name, (fit, blocks)) in zip(panels.T, fits.items(), strict=True):
+        top.plot(x, y, ".", color=LIGHT)
+        top.plot(x, fit, color=INK)
         top.set_title(name)
+        bottom.plot(x, blocks, lw=0.9)
         bottom.set_xlabel("$x$")
     panels[0, 0].set_ylabel("Data and fit")
     panels[1, 0].set_ylabel("Building blocks")

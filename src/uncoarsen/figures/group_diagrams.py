@@ -62,11 +62,16 @@ def transductive_diagram() -> Figure:
     return figure
 
 
-def strategy_diagram(rows: pd.DataFrame, strategy: str) -> Figure:
-    """Draw how a strategy makes training pairs, for the paper's Figures 3 and 4.
-
-    `rows` holds up to three groups, in the columns ``x1``, ``x2``, ``group`` and ``share``.
-    """
+def strategy_diagram(strategy: str) -> Figure:
+    """Draw how a strategy makes training pairs, for the paper's Figures 3 and 4."""
+    rows = pd.DataFrame(
+        {
+            "x1": [0.5, 1.0, 1.9, 3.1, 1.4, 2.3, 3.0, 3.9, 2.0, 3.6, 4.3, 4.6],
+            "x2": [1.0, 2.2, 0.5, 1.4, 3.4, 1.9, 3.0, 0.6, 4.2, 4.0, 2.2, 3.4],
+            "group": list("AAAABBBBCCCC"),
+            "share": [0.25] * 4 + [0.5] * 4 + [0.75] * 4,
+        }
+    )
     figure, (left, right) = new_figure(1, 2, height=2.9, width=_WIDTH, sharex=True, sharey=True)
     label = {"xytext": (7, 4), "textcoords": "offset points", "size": 9}
     for (name, part), (colour, marker) in zip(rows.groupby("group"), _GROUP_STYLES, strict=False):

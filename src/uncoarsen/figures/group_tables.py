@@ -49,3 +49,28 @@ def grid_layout(table: pd.DataFrame, *, wide: bool) -> pd.DataFrame:
         view["Full range"] = [f"{low:.2g} to {high:g}" for low, high in ends]
         view["At an end"] = table["at_an_end"].map(percent)
     return view
+
+
+def regressors_layout(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return each regressor's accuracy and calibration error, under each kind of group."""
+    columns = {}
+    for kind, rows in scores.groupby("grouping", sort=False):
+        each = rows.groupby("regressor", sort=False)
+        accuracy = each["accuracy"].apply(lambda own: plus_minus(own.mean(), own.std(), 0))
+        columns[f"{kind} groups", "Accuracy\n(%)"] = accuracy
+        error = each["calibration_error"].mean().map("{:.0f}".format)
+        columns[f"{kind} groups", "Calibration\nerror (points)"] = error
+    return pd.DataFrame(columns).rename_axis("Regressor")
+
+
+def with_interval(row: pd.Series) -> str:
+    """Write a summary's ``mean`` with its interval, as ``'1.2 (0.3 to 2.1)'``."""
+    mean, low, high = (f"{row[name]:z.1f}".replace("-", "−") for name in ("mean", "low", "high"))
+    return mean if pd.isna(row["low"]) else f"{mean} ({low} to {high})"
+
+
+def gains_layout(summary: pd.DataFrame, row: str) -> pd.DataFrame:
+    """Return the gain over each ``reading`` of the baseline, with one line for each `row`."""
+    cells = summary.assign(text=summary.apply(with_interval, axis=1))
+    view = cells.pivot_table("text", row, "reading", aggfunc="first", sort=False)
+    return view.rename(columns="Over\n{}".format).rename_axis(index=row.capitalize(), columns=None)

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from uncoarsen.core.spreadsheets import inert
 from uncoarsen.figures.text import number
 
 _NUMERIC = re.compile(r"^[\s<>≤≥+−–-]*(\d|∞|$)")
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def _text(value: Any) -> str:
@@ -85,9 +85,7 @@ def html_table(view: pd.DataFrame, bold: Any = None) -> str:
 
 
 def _inert(value: Any) -> Any:
-    if not (isinstance(value, str) and value.startswith(_FORMULA)):
-        return value
-    return value if re.fullmatch(r"[-+][\d.,]*(e[-+]?\d+)?%?", value) else f"'{value}"
+    return inert(value) if isinstance(value, str) else value
 
 
 def csv_text(frame: pd.DataFrame) -> str:

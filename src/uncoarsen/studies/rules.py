@@ -204,6 +204,7 @@ def _evidence(measure: Measure, found: np.ndarray) -> str:
     middle, low, high = (_shown(measure, value) for value in np.median(found, axis=0))
     if len(found) > 1:
         return f"In a typical setting, the {measure.words} is {middle}."
+    low = low.partition(" ")[0]  # The unit is said once
     spread = f" (95% interval {low} to {high})" if -np.inf < found[0, 1] < found[0, 2] else ""
     return f"The {measure.words} is {middle}{spread}."
 

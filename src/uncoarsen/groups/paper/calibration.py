@@ -11,9 +11,10 @@ from scipy import optimize, special
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice
 from uncoarsen.groups.inputs import GroupShares
-from uncoarsen.groups.paper.scaling import Array, standardise
+from uncoarsen.groups.paper.scaling import standardise
 
 
 class PlattSigmoid(BaseEstimator):
@@ -61,7 +62,7 @@ class PlattSigmoid(BaseEstimator):
         unit, centre, spread = standardise(values)
         design = np.column_stack([unit, np.ones(len(unit))])
 
-        def cross_entropy(weights: Array) -> tuple[float, Array]:
+        def cross_entropy(weights: Floats) -> tuple[float, Floats]:
             logits = design @ weights
             loss = np.mean(np.logaddexp(0, logits) - targets * logits)
             return float(loss), (special.expit(logits) - targets) @ design / len(design)
@@ -71,12 +72,12 @@ class PlattSigmoid(BaseEstimator):
         self.B_ = float(self.A_ * centre - offset)
         return self
 
-    def predict(self, scores: ArrayLike) -> Array:
+    def predict(self, scores: ArrayLike) -> Floats:
         """Return the probability that goes with each score."""
         check_is_fitted(self)
         return np.asarray(special.expit(self.A_ * np.asarray(scores, dtype=float) - self.B_))
 
-    def inverse(self, probabilities: ArrayLike) -> Array:
+    def inverse(self, probabilities: ArrayLike) -> Floats:
         """Return the score that goes with each probability."""
         check_is_fitted(self)
         if self.A_ == 0:
@@ -124,7 +125,7 @@ LINKS = {
 }
 
 
-def calibrated_targets(known: GroupShares, link: str, clip: float | str = "rows") -> Array:
+def calibrated_targets(known: GroupShares, link: str, clip: float | str = "rows") -> Floats:
     """Return each group's regression target: its share, clipped and put through `link`.
 
     Parameters

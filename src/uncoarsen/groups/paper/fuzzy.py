@@ -3,22 +3,22 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_integer
 from uncoarsen.groups.paper.scaling import (
-    Array,
     EncodedRegressor,
     check_positive,
     spread_out,
-    squared_distances,
     standardise,
 )
 from uncoarsen.groups.paper.solvers import TubeRidge
 
 
 def fuzzy_c_means(
-    features: Array, n_clusters: int, random_state: Any = None
-) -> tuple[Array, Array]:
+    features: Floats, n_clusters: int, random_state: Any = None
+) -> tuple[Floats, Floats]:
     """Cluster rows softly, with the usual fuzzifier of 2.
 
     Parameters
@@ -39,7 +39,7 @@ def fuzzy_c_means(
     centres = spread_out(features, check_integer(n_clusters, "n_clusters"), random_state)
     spread = features.var(axis=0).sum() or 1.0
     for _ in range(100):
-        closeness = 1 / (squared_distances(features, centres) / spread + 1e-12)
+        closeness = 1 / (cdist(features, centres, "sqeuclidean") / spread + 1e-12)
         memberships = closeness / closeness.sum(axis=1, keepdims=True)
         weights = memberships**2
         previous, centres = centres, weights.T @ features / weights.sum(axis=0)[:, None]
@@ -48,7 +48,7 @@ def fuzzy_c_means(
     return centres, memberships
 
 
-def _rules(features: Array, n_rules: int, random_state: Any) -> tuple[Array, Array]:
+def _rules(features: Floats, n_rules: int, random_state: Any) -> tuple[Floats, Floats]:
     """Return each rule's centre and its membership-weighted variance along each feature."""
     centres, memberships = fuzzy_c_means(features, n_rules, random_state)
     variances = np.array(
@@ -63,7 +63,7 @@ def _rules(features: Array, n_rules: int, random_state: Any) -> tuple[Array, Arr
     return centres, np.where(varies, np.maximum(variances, 0.01 * overall), np.inf)
 
 
-def _firing(features: Array, centres: Array, variances: Array) -> Array:
+def _firing(features: Floats, centres: Floats, variances: Floats) -> Floats:
     # In logarithms, since a product of many Gaussians underflows.
     logs = np.column_stack(
         [(features - c) ** 2 @ (-0.5 / v) for c, v in zip(centres, variances, strict=True)]
@@ -72,7 +72,7 @@ def _firing(features: Array, centres: Array, variances: Array) -> Array:
     return np.asarray(strengths / strengths.sum(axis=1, keepdims=True))
 
 
-def _design(features: Array, centres: Array, variances: Array) -> Array:
+def _design(features: Floats, centres: Floats, variances: Floats) -> Floats:
     extended = np.column_stack([np.ones(len(features)), features])
     stacked = _firing(features, centres, variances)[:, :, None] * extended[:, None, :]
     return stacked.reshape(len(features), len(centres) * extended.shape[1])
@@ -150,11 +150,11 @@ class TSKRegressor(EncodedRegressor):
         self.intercept_ = float(centre)
         return self
 
-    def firing_strengths(self, X: Any) -> Array:
+    def firing_strengths(self, X: Any) -> Floats:
         """Return how strongly each rule applies to each row; a row's strengths sum to 1."""
         return _firing(self._features(X), self.centres_, self.variances_)
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: Any) -> Floats:
         """Return the blend of the rules' linear functions for each row."""
         design = _design(self._features(X), self.centres_, self.variances_)
         return np.asarray(design @ self.coef_.ravel() + self.intercept_)

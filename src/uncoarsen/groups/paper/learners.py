@@ -7,13 +7,14 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.svm import SVC, SVR
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice
 from uncoarsen.core.encoding import FeatureEncoder
 from uncoarsen.core.estimators import seeded_clone
 from uncoarsen.groups.paper.fuzzy import TSKRegressor
 from uncoarsen.groups.paper.machines import SVR_TOLERANCE
 from uncoarsen.groups.paper.rbf import RBFNetworkRegressor
-from uncoarsen.groups.paper.scaling import Array, SpreadEncoder
+from uncoarsen.groups.paper.scaling import SpreadEncoder
 
 REGRESSORS = ("svr", "tsk", "rbf")
 
@@ -56,7 +57,7 @@ def make_regressor(
     return model.set_params(**(settings or {}))
 
 
-def model_scores(model: Any, features: Array) -> Array:
+def model_scores(model: Any, features: Floats) -> Floats:
     """Return a regressor's prediction, or a classifier's score, which is 0 on its boundary."""
     if is_classifier(model) and hasattr(model, "predict_proba"):
         return np.asarray(2 * model.predict_proba(features)[:, 1] - 1)

@@ -12,23 +12,23 @@ from importlib import import_module
 import numpy as np
 from sklearn.svm import SVC, SVR
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.notices import notify
-from uncoarsen.groups.paper.scaling import Array
 
 SVR_TOLERANCE = 1e-2
 _STEPS = 10_000_000  # Without a limit, rounding in a nearly flat kernel can stall libsvm
 
 # The support rows, their weights, the intercept, and whether the steps ran out.
-_Fit = tuple[Array, Array, float, bool]
+_Fit = tuple[Floats, Floats, float, bool]
 
 
-def _public(kernel: Array, targets: Array, C: float, epsilon: float | None, tol: float) -> _Fit:
+def _public(kernel: Floats, targets: Floats, C: float, epsilon: float | None, tol: float) -> _Fit:
     model = SVC() if epsilon is None else SVR(epsilon=epsilon)
     model.set_params(kernel="precomputed", C=C, tol=tol, max_iter=_STEPS).fit(kernel, targets)
     return model.support_, model.dual_coef_[0], model.intercept_[0], bool(model.fit_status_)
 
 
-def _private(kernel: Array, targets: Array, C: float, epsilon: float | None, tol: float) -> _Fit:
+def _private(kernel: Floats, targets: Floats, C: float, epsilon: float | None, tol: float) -> _Fit:
     libsvm = import_module("sklearn.svm._libsvm")
     libsvm.set_verbosity_wrap(0)
     classify = epsilon is None
@@ -63,8 +63,8 @@ def _solver() -> Callable[..., _Fit]:
 
 
 def _dual(
-    kernel: Array, targets: Array, C: float, epsilon: float | None, tol: float
-) -> tuple[Array, float]:
+    kernel: Floats, targets: Floats, C: float, epsilon: float | None, tol: float
+) -> tuple[Floats, float]:
     support, dual, intercept, unfinished = _solver()(kernel, targets, C, epsilon, tol)
     if unfinished:
         notify(f"The support vector machine did not converge with C={C:g}. Lower C.")
@@ -74,22 +74,22 @@ def _dual(
 
 
 def svr_dual(
-    kernel: Array, targets: Array, C: float, epsilon: float, tol: float = SVR_TOLERANCE
-) -> tuple[Array, float]:
+    kernel: Floats, targets: Floats, C: float, epsilon: float, tol: float = SVR_TOLERANCE
+) -> tuple[Floats, float]:
     """Return the weights and intercept of ``SVR(kernel="precomputed")``."""
     return _dual(kernel, targets, C, epsilon, tol)
 
 
 def svc_dual(
-    kernel: Array, labels: Array, C: float, tol: float = SVR_TOLERANCE
-) -> tuple[Array, float]:
+    kernel: Floats, labels: Floats, C: float, tol: float = SVR_TOLERANCE
+) -> tuple[Floats, float]:
     """Return the weights and intercept of ``SVC(kernel="precomputed")``, for labels of -1 and 1."""
     return _dual(kernel, labels, C, None, tol)
 
 
 def svr_dual_with_tolerances(
-    kernel: Array, targets: Array, C: float, tolerances: Array, tol: float = 1e-3
-) -> tuple[Array, float]:
+    kernel: Floats, targets: Floats, C: float, tolerances: Floats, tol: float = 1e-3
+) -> tuple[Floats, float]:
     """Solve support vector regression in which each point has a tube of its own width.
 
     libsvm knows one width only. So each point enters twice under a very wide tube, shifted up and

@@ -4,32 +4,30 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import special
+from sklearn.metrics.pairwise import rbf_kernel
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.inputs import check_shares
 from uncoarsen.groups.paper.calibration import calibrated_targets
 from uncoarsen.groups.paper.machines import svr_dual_with_tolerances
 from uncoarsen.groups.paper.scaling import (
-    Array,
     SpreadEncoder,
     check_positive,
     group_means,
-    squared_distances,
 )
 from uncoarsen.groups.paper.threshold import ThresholdClassifier, check_threshold
 
 _BLOCK = 4_000_000  # Kernel entries held at once
 
 
-def _embed(features: Array, members: Array, codes: Any, gamma: float) -> Array:
+def _embed(features: Floats, members: Floats, codes: Any, gamma: float) -> Floats:
     """Return each row's mean Gaussian similarity to the members of each group."""
     step = max(_BLOCK // len(members), 1)
     blocks = (features[start : start + step] for start in range(0, len(features), step))
-    return np.vstack(
-        [group_means(np.exp(-gamma * squared_distances(members, b)), codes).T for b in blocks]
-    )
+    return np.vstack([group_means(rbf_kernel(members, b, gamma), codes).T for b in blocks])
 
 
-def _tolerances(logits: Array, epsilon: float) -> Array:
+def _tolerances(logits: Floats, epsilon: float) -> Floats:
     """Return the error in each logit that moves its share by about `epsilon`."""
     return np.asarray(epsilon / (special.expit(logits) * special.expit(-logits)))
 
@@ -103,6 +101,6 @@ class GroupMeanKernelClassifier(ThresholdClassifier):
         self._finish(X, encoder, features, known.prevalence, "logit")
         return self
 
-    def _scores(self, features: Array) -> Array:
+    def _scores(self, features: Floats) -> Floats:
         embedded = _embed(features, self._members, self._codes, self.gamma)
         return np.asarray(embedded @ self.dual_coef_ + self.intercept_)

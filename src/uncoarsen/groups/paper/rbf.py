@@ -3,24 +3,24 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_integer
 from uncoarsen.groups.paper.scaling import (
-    Array,
     EncodedRegressor,
     check_positive,
     group_means,
     spread_out,
-    squared_distances,
 )
 from uncoarsen.groups.paper.solvers import ridge_path
 
 
-def _centres(features: Array, count: int, random_state: Any) -> Array:
+def _centres(features: Floats, count: int, random_state: Any) -> Floats:
     """Return k-means centres. `KMeans` would spend most of its time on checks at these sizes."""
     centres = spread_out(features, count, random_state)
     for _ in range(30):
-        nearest = squared_distances(features, centres).argmin(axis=1)
+        nearest = cdist(features, centres, "sqeuclidean").argmin(axis=1)
         previous, centres = (
             centres,
             group_means(features, np.unique(nearest, return_inverse=True)[1]),
@@ -91,9 +91,9 @@ class RBFNetworkRegressor(EncodedRegressor):
         self.coef_, self.intercept_ = weights[:, 0], float(intercept[0])
         return self
 
-    def _hidden(self, features: Array) -> Array:
-        return np.asarray(np.exp(-self.gamma * squared_distances(features, self.centres_)))
+    def _hidden(self, features: Floats) -> Floats:
+        return np.asarray(np.exp(-self.gamma * cdist(features, self.centres_, "sqeuclidean")))
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: Any) -> Floats:
         """Return the network's output for each row."""
         return np.asarray(self._hidden(self._features(X)) @ self.coef_ + self.intercept_)

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.encoding import FeatureEncoder
 from uncoarsen.core.estimators import FrameInputMixin, record_features
-
-Array = NDArray[np.float64]
 
 
 class SpreadEncoder(FeatureEncoder, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -33,7 +32,7 @@ class SpreadEncoder(FeatureEncoder, auto_wrap_output_keys=None):  # type: ignore
         return self
 
 
-def standardise(values: Array) -> tuple[Array, float, float]:
+def standardise(values: Floats) -> tuple[Floats, float, float]:
     """Return `values` standardised, with their mean and standard deviation.
 
     Constant values become exact zeros, so that rounding noise is not blown up into signal.
@@ -44,15 +43,7 @@ def standardise(values: Array) -> tuple[Array, float, float]:
     return (values - centre) / spread, centre, spread
 
 
-def squared_distances(rows: Array, centres: Array) -> Array:
-    """Return the squared distance from each row to each centre."""
-    out = rows @ (-2 * centres.T)
-    out += np.einsum("ij,ij->i", rows, rows)[:, None]
-    out += np.einsum("ij,ij->i", centres, centres)
-    return np.asarray(np.maximum(out, 0, out=out))
-
-
-def group_means(values: Array, codes: NDArray[np.intp]) -> Array:
+def group_means(values: Floats, codes: NDArray[np.intp]) -> Floats:
     """Return the mean row of `values` in each group, for groups coded 0, 1, 2 and so on."""
     sizes = np.bincount(codes)
     sums = np.add.reduceat(values[np.argsort(codes, kind="stable")], np.cumsum(sizes) - sizes)
@@ -78,7 +69,7 @@ class EncodedRegressor(FrameInputMixin, RegressorMixin, BaseEstimator):
         tags.input_tags.string = True
         return tags
 
-    def _inputs(self, X: Any, y: Any) -> tuple[Array, Array]:
+    def _inputs(self, X: Any, y: Any) -> tuple[Floats, Floats]:
         """Check `X` and `y`, and learn how the features are encoded."""
         if y is None:
             raise ValueError(
@@ -93,12 +84,12 @@ class EncodedRegressor(FrameInputMixin, RegressorMixin, BaseEstimator):
             raise ValueError(f"y has {len(targets)} values, but X has {len(features)} rows.")
         return features, targets
 
-    def _features(self, X: Any) -> Array:
+    def _features(self, X: Any) -> Floats:
         check_is_fitted(self, "coef_")
         return self.encoder_.transform(X)
 
 
-def spread_out(features: Array, count: int, random_state: Any) -> Array:
+def spread_out(features: Floats, count: int, random_state: Any) -> Floats:
     """Pick up to `count` distinct rows that lie far apart, by the k-means++ rule."""
     rng = np.random.default_rng(random_state)
     chosen = [int(rng.integers(len(features)))]

@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from uncoarsen.groups.paper.scaling import Array
+from uncoarsen.core.arrays import Floats
 
 _NEWTON_STEPS = 200
 
 
-def ridge_path(design: Array, targets: Array, penalties: Sequence[float]) -> tuple[Array, Array]:
+def ridge_path(
+    design: Floats, targets: Floats, penalties: Sequence[float]
+) -> tuple[Floats, Floats]:
     """Solve ridge regression for many penalties from one factorisation.
 
     Returns the weights, one column a penalty, and the unpenalised intercepts.
@@ -31,12 +33,12 @@ class TubeRidge:
     ends exactly, after a few steps. One Gram matrix serves every target and penalty.
     """
 
-    def __init__(self, design: Array, epsilon: float) -> None:
+    def __init__(self, design: Floats, epsilon: float) -> None:
         self._design, self._epsilon = np.ascontiguousarray(design), epsilon
         self._dual = len(design) < design.shape[1]
         self._gram = design @ design.T if self._dual else design.T @ design
 
-    def _ridge(self, targets: Array, outside: NDArray[np.bool_], penalty: float) -> Array:
+    def _ridge(self, targets: Floats, outside: NDArray[np.bool_], penalty: float) -> Floats:
         design = self._design
         if not outside.any():
             return np.zeros(design.shape[1])
@@ -51,11 +53,11 @@ class TubeRidge:
             raise ValueError(f"penalty={penalty!r} is too small for these features. Raise it.")
         return np.asarray(solution @ design[outside] if self._dual else solution)
 
-    def solve(self, targets: Array, penalty: float, start: Array | None = None) -> Array:
+    def solve(self, targets: Floats, penalty: float, start: Floats | None = None) -> Floats:
         """Return the weights; `start` is a guess, such as the weights for a nearby penalty."""
         design, epsilon = self._design, self._epsilon
 
-        def assess(weights: Array) -> tuple[Array, float]:
+        def assess(weights: Floats) -> tuple[Floats, float]:
             residuals = targets - design @ weights
             excess = np.maximum(np.abs(residuals) - epsilon, 0)
             return np.sign(residuals * excess), excess @ excess + penalty * (weights @ weights)

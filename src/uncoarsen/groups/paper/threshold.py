@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice, check_fraction
 from uncoarsen.core.estimators import FrameInputMixin, record_features
 from uncoarsen.groups.paper.calibration import LINKS
-from uncoarsen.groups.paper.scaling import Array
 
 
 def check_threshold(threshold: Any) -> float | str:
@@ -20,7 +20,7 @@ def check_threshold(threshold: Any) -> float | str:
     return check_fraction(threshold, "threshold")
 
 
-def prevalence_cut(scores: Array, prevalence: float) -> Array:
+def prevalence_cut(scores: Floats, prevalence: float) -> Floats:
     """Return the cut that the share `prevalence` of the scores reach, along the last axis.
 
     Equal scores cannot be parted, so the nearest share that can be had is used.
@@ -50,10 +50,10 @@ class ThresholdClassifier(ShareClassifier):
 
     threshold: float | str
 
-    def _scores(self, features: Array) -> Array:
+    def _scores(self, features: Floats) -> Floats:
         raise NotImplementedError
 
-    def _finish(self, X: Any, encoder: Any, features: Array, prevalence: float, link: str) -> None:
+    def _finish(self, X: Any, encoder: Any, features: Floats, prevalence: float, link: str) -> None:
         record_features(self, X)
         self.encoder_, self._link = encoder, link
         if self.threshold == "prevalence":
@@ -64,17 +64,17 @@ class ThresholdClassifier(ShareClassifier):
             self._cut = float(LINKS[link].to_score(self.threshold_))
         self.classes_ = np.array([0, 1])
 
-    def predict_score(self, X: Any) -> Array:
+    def predict_score(self, X: Any) -> Floats:
         """Return the regressor's own output f(x) for each row."""
         check_is_fitted(self, "classes_")
         features = self.encoder_.transform(X)
         return self._scores(features) if len(features) else np.empty(0)
 
-    def decision_function(self, X: Any) -> Array:
+    def decision_function(self, X: Any) -> Floats:
         """Return how far each row's score lies above the threshold."""
         return self.predict_score(X) - self._cut
 
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: Any) -> Floats:
         """Return each row's estimated probability of 0 and of 1.
 
         These estimate the share in a row's group. They are not calibrated for the row itself.

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from sklearn.base import is_classifier
 from sklearn.dummy import DummyRegressor
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice
 from uncoarsen.core.notices import notify
 from uncoarsen.groups.inputs import GroupShares, check_shares
 from uncoarsen.groups.paper.calibration import calibrated_targets
 from uncoarsen.groups.paper.learners import make_encoder, make_regressor, model_scores
-from uncoarsen.groups.paper.scaling import Array, group_means, standardise
+from uncoarsen.groups.paper.scaling import group_means, standardise
 from uncoarsen.groups.paper.threshold import ThresholdClassifier, check_threshold
 
 STRATEGIES = ("concrete", "abstraction")
@@ -27,8 +28,7 @@ class _ShareRegression(ThresholdClassifier):
     standardise_targets: bool
     random_state: int | None
 
-    # Also what an estimator has that was pickled before there was a choice.
-    targets: str = "scores"
+    targets: str = "scores"  # Only inverse calibration offers a choice
 
     def _calibration(self) -> tuple[str, float | str]:
         return "identity", "rows"
@@ -44,7 +44,7 @@ class _ShareRegression(ThresholdClassifier):
             self.regressor, self.strategy, self.regressor_params, self.random_state, labels=labels
         )
 
-    def _group_targets(self, known: GroupShares) -> tuple[Array, NDArray[np.bool_]]:
+    def _group_targets(self, known: GroupShares) -> tuple[Floats, NDArray[np.bool_]]:
         """Return each group's target, and which groups take part in the fit."""
         link, clip = self._calibration()
         targets = calibrated_targets(known, link, clip)
@@ -97,7 +97,7 @@ class _ShareRegression(ThresholdClassifier):
         self._finish(X, encoder, features, known.prevalence, self._score_link())
         return self
 
-    def _scores(self, features: Array) -> Array:
+    def _scores(self, features: Floats) -> Floats:
         return np.asarray(self._centre + self._spread * model_scores(self.regressor_, features))
 
 

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import UncoarsenWarning, check_choice, check_integer
 from uncoarsen.core.estimators import record_features
 from uncoarsen.groups.inputs import check_shares
 from uncoarsen.groups.paper.learners import make_encoder
 from uncoarsen.groups.paper.mean_kernel import GroupMeanKernelClassifier
-from uncoarsen.groups.paper.scaling import Array, check_positive
+from uncoarsen.groups.paper.scaling import check_positive
 from uncoarsen.groups.paper.threshold import ShareClassifier, check_threshold
 from uncoarsen.groups.paper.transductive import (
     TransductiveClassifier,
@@ -141,12 +142,12 @@ class TunedGroupClassifier(ShareClassifier):
         record_features(self, X)
         return self
 
-    def decision_function(self, X: Any) -> Array:
+    def decision_function(self, X: Any) -> Floats:
         """Return how far each row's score lies above the threshold."""
         check_is_fitted(self)
         return np.asarray(self.best_estimator_.decision_function(X))
 
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: Any) -> Floats:
         """Return each row's estimated probability of 0 and of 1."""
         check_is_fitted(self)
         return np.asarray(self.best_estimator_.predict_proba(X))

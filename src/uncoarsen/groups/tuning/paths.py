@@ -12,23 +12,27 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 from sklearn.base import clone, is_classifier
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.paper import fuzzy, mean_kernel, rbf
 from uncoarsen.groups.paper.learners import model_scores
 from uncoarsen.groups.paper.machines import svc_dual, svr_dual, svr_dual_with_tolerances
-from uncoarsen.groups.paper.scaling import Array, group_means, squared_distances, standardise
+from uncoarsen.groups.paper.scaling import group_means, standardise
 from uncoarsen.groups.paper.solvers import TubeRidge, ridge_path
 
 Setting = Mapping[str, Any]
 Mask = NDArray[np.bool_]
+_LARGEST_KERNEL = 20_000_000
 
 
 class Points:
     """The inputs of a regression and the rows to be scored, with their maps kept for reuse."""
 
-    def __init__(self, inputs: Array, rows: Array, random_state: int | None) -> None:
+    def __init__(self, inputs: Floats, rows: Floats, random_state: int | None) -> None:
         self.inputs, self.rows, self.random_state = inputs, rows, random_state
+        self.small = len(inputs) * len(rows) <= _LARGEST_KERNEL
         self._maps: dict[tuple[Any, ...], Any] = {}
 
     def _kept(self, key: tuple[Any, ...], make: Callable[[], Any]) -> Any:
@@ -41,31 +45,40 @@ class Points:
         return self if used.all() else Points(self.inputs[used], self.rows, self.random_state)
 
     @cached_property
-    def _both(self) -> Array:
+    def _both(self) -> Floats:
         return np.vstack([self.inputs, self.rows])
 
-    def _split(self, mapped: Array) -> tuple[Array, Array]:
+    def _split(self, mapped: Floats) -> tuple[Floats, Floats]:
         return mapped[: len(self.inputs)], mapped[len(self.inputs) :]
 
-    def kernel(self, gamma: float) -> tuple[Array, Array]:
+    def kernel(self, gamma: float) -> tuple[Floats, Floats]:
         """Return the Gaussian kernel between the inputs, and from the rows to the inputs."""
-        distances = self._kept(("distances",), lambda: squared_distances(self._both, self.inputs))
+        distances = self._kept(
+            ("distances",), lambda: cdist(self._both, self.inputs, "sqeuclidean")
+        )
         return self._split(self._kept(("kernel", gamma), lambda: np.exp(-gamma * distances)))
 
-    def hidden(self, count: int, gamma: float) -> tuple[Array, Array]:
+    def group_kernel(self, codes: Any, gamma: float) -> Floats:
+        """Return each row's mean Gaussian kernel with the inputs of each group."""
+        if not self.small:
+            return mean_kernel._embed(self.rows, self.inputs, codes, gamma)
+        members = codes[:, None] == np.arange(codes.max() + 1)
+        return np.asarray(self.kernel(gamma)[1] @ (members / members.sum(axis=0)))
+
+    def hidden(self, count: int, gamma: float) -> tuple[Floats, Floats]:
         """Return the RBF network's hidden layer for the inputs and for the rows."""
         distances = self._kept(
             ("centres", count),
-            lambda: squared_distances(
-                self._both, rbf._centres(self.inputs, count, self.random_state)
+            lambda: cdist(
+                self._both, rbf._centres(self.inputs, count, self.random_state), "sqeuclidean"
             ),
         )
-        return self._split(np.exp(-gamma * distances))
+        return self._split(self._kept(("hidden", count, gamma), lambda: np.exp(-gamma * distances)))
 
-    def rules(self, count: int, width: float) -> tuple[Array, Array]:
+    def rules(self, count: int, width: float) -> tuple[Floats, Floats]:
         """Return the fuzzy system's design for the inputs and for the rows."""
 
-        def make() -> Array:
+        def make() -> Floats:
             centres, variances = fuzzy._rules(self.inputs, count, self.random_state)
             return fuzzy._design(self._both, centres, width * variances)
 
@@ -75,8 +88,8 @@ class Points:
 @dataclass(frozen=True)
 class _Fold:
     used: Mask
-    targets: Array
-    out: Array  # A view to fill, shape (settings, rows)
+    targets: Floats
+    out: Floats  # A view to fill, shape (settings, rows)
 
 
 def _batches(settings: Sequence[Setting], *names: str) -> Iterator[tuple[Any, list[int]]]:
@@ -136,7 +149,6 @@ _FAST = {
     "tsk": (_tsk, {"n_rules", "penalty", "epsilon", "width"}),
     "rbf": (_rbf, {"n_centres", "gamma", "penalty"}),
 }
-_LARGEST_KERNEL = 20_000_000
 
 
 def _has_fast_path(name: Any, model: Any, points: Points, settings: Sequence[Setting]) -> bool:
@@ -145,21 +157,20 @@ def _has_fast_path(name: Any, model: Any, points: Points, settings: Sequence[Set
     if name != "svr":
         return not model.scale and model.random_state == points.random_state
     numeric = not any(isinstance(s.get("gamma", model.gamma), str) for s in settings)
-    small = len(points.inputs) * len(points.rows) <= _LARGEST_KERNEL
     weighted = getattr(model, "class_weight", None) is not None
-    return model.kernel == "rbf" and numeric and small and not weighted
+    return model.kernel == "rbf" and numeric and points.small and not weighted
 
 
 def regression_path(
     name: Any,
     model: Any,
     points: Points,
-    targets: Array,
+    targets: Floats,
     masks: Sequence[Mask],
     settings: Sequence[Setting],
     *,
     standardised: bool = True,
-) -> Array:
+) -> Floats:
     """Return the rows' scores, with shape (masks, settings, rows).
 
     `name` is the classifier's `regressor` and `model` its unfitted regressor. Each mask marks
@@ -191,15 +202,15 @@ def regression_path(
 
 
 def mean_kernel_path(
-    rows: Array, codes: Any, logits: Array, masks: Sequence[Mask], settings: Sequence[Setting]
-) -> Array:
+    points: Points, codes: Any, logits: Floats, masks: Sequence[Mask], settings: Sequence[Setting]
+) -> Floats:
     """Return `GroupMeanKernelClassifier`'s scores, with shape (masks, settings, rows).
 
-    The training rows come first in `rows`, and each mask marks the groups of one fit.
+    The training rows come first among the rows, and each mask marks the groups of one fit.
     """
-    out = np.zeros((len(masks), len(settings), len(rows)))
+    out = np.zeros((len(masks), len(settings), len(points.rows)))
     for (gamma,), batch in _batches(settings, "gamma"):
-        embedded = mean_kernel._embed(rows, rows[: len(codes)], codes, gamma)
+        embedded = points.group_kernel(codes, gamma)
         kernel = group_means(embedded[: len(codes)], codes)
         for view, used in zip(out, masks, strict=True):
             part, to_rows = kernel[used][:, used], embedded[:, used]
@@ -207,7 +218,7 @@ def mean_kernel_path(
                 setting = settings[position]
                 tolerances = mean_kernel._tolerances(logits[used], setting["epsilon"])
                 weights, intercept = svr_dual_with_tolerances(
-                    part, logits[used], setting["C"], tolerances
+                    part, logits[used], setting["C"], tolerances, setting.get("tol", 1e-3)
                 )
                 view[position] = to_rows @ weights + intercept
     return out

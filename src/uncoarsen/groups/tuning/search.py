@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice
 from uncoarsen.groups.paper.calibration import LINKS, calibrated_targets
 from uncoarsen.groups.paper.mean_kernel import GroupMeanKernelClassifier
-from uncoarsen.groups.paper.scaling import Array, group_means
+from uncoarsen.groups.paper.scaling import group_means
 from uncoarsen.groups.paper.threshold import prevalence_cut
 from uncoarsen.groups.tuning.grids import Axis, parameter_grid
 from uncoarsen.groups.tuning.paths import Points, Setting, mean_kernel_path, regression_path
@@ -29,8 +30,8 @@ class Trials:
 
     axes: dict[str, Axis]
     settings: list[dict[str, Any]]
-    errors: dict[str, Array]
-    calls: Array  # Shape (training rows, settings)
+    errors: dict[str, Floats]
+    calls: Floats  # Shape (training rows, settings)
     best: int
 
 
@@ -75,15 +76,16 @@ class Search:
             self._subsets[key] = (self._points if by_row else self._means).only(used)
         return self._subsets[key]
 
-    def _scores(self, estimator: Any, settings: Sequence[Setting], *, held_out: bool) -> Array:
+    def _scores(self, estimator: Any, settings: Sequence[Setting], *, held_out: bool) -> Floats:
         known = self.known
         by_row = getattr(estimator, "strategy", None) == "concrete"
         everything = [np.ones(self._n if by_row else known.n_groups, bool)]
         masks = self._folds.masks(by_row=by_row) if held_out else everything
         if isinstance(estimator, GroupMeanKernelClassifier):
-            complete = [{**estimator.get_params(), **setting} for setting in settings]
+            loose = {"tol": FOLD_TOLERANCE} if held_out else {}
+            complete = [{**vars(estimator), **loose, **setting} for setting in settings]
             logits = calibrated_targets(known, "logit")
-            return mean_kernel_path(self._points.rows, known.codes, logits, masks, complete)
+            return mean_kernel_path(self._points, known.codes, logits, masks, complete)
         targets, used = estimator._group_targets(known)
         if by_row:
             targets, used = targets[known.codes], used[known.codes]
@@ -143,11 +145,11 @@ class Search:
             return parameter_grid("group-mean kernel", "groups", grid)
         return parameter_grid(estimator.regressor, estimator.strategy, grid)
 
-    def scores(self, estimator: Any, settings: Sequence[Setting]) -> Array:
+    def scores(self, estimator: Any, settings: Sequence[Setting]) -> Floats:
         """Fit on all groups, and return every row's score at each setting."""
         return np.asarray(self._scores(estimator, settings, held_out=False)[0])
 
-    def predict(self, estimator: Any, scores: Array, threshold: float | str) -> NDArray[np.bool_]:
+    def predict(self, estimator: Any, scores: Floats, threshold: float | str) -> NDArray[np.bool_]:
         """Turn `scores` into the labels of the rows that follow the training rows."""
         if threshold == "prevalence":
             cut = prevalence_cut(scores[:, : self._n], self.known.prevalence)[:, None]

@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.inputs import GroupShares
 from uncoarsen.groups.paper.calibration import LINKS
-from uncoarsen.groups.paper.scaling import Array, group_means
+from uncoarsen.groups.paper.scaling import group_means
 from uncoarsen.groups.paper.threshold import prevalence_cut
 
 
@@ -34,11 +35,11 @@ class GroupFolds:
         fold = self.fold[self.known.codes] if by_row else self.fold
         return [fold != k for k in range(fold.max() + 1)]
 
-    def _held_out(self, values: Array) -> Array:
+    def _held_out(self, values: Floats) -> Floats:
         codes = self.known.codes
         return np.asarray(values[self.fold[codes], :, np.arange(len(codes))])
 
-    def calls(self, scores: Array, link: str, threshold: float | str) -> Array:
+    def calls(self, scores: Floats, link: str, threshold: float | str) -> Floats:
         """Return each row's predicted label when it is held out, with shape (rows, settings)."""
         if threshold != "prevalence":
             return (self._held_out(scores) >= LINKS[link].to_score(threshold)).astype(float)
@@ -49,11 +50,11 @@ class GroupFolds:
         ]
         return (self._held_out(scores - np.array(cuts)[..., None]) >= 0).astype(float)
 
-    def probabilities(self, scores: Array, link: str) -> Array:
+    def probabilities(self, scores: Floats, link: str) -> Floats:
         """Return each row's probability when it is held out, with shape (rows, settings)."""
         return np.asarray(LINKS[link].to_probability(self._held_out(scores)))
 
-    def error(self, predictions: Array) -> Array:
+    def error(self, predictions: Floats) -> Floats:
         """Return each setting's mean squared error in the groups' shares, weighted by size."""
         gaps = group_means(predictions, self.known.codes) - self.known.shares[:, None]
         return np.asarray(np.average(gaps**2, axis=0, weights=self.known.sizes))

@@ -1,7 +1,6 @@
 """The groups paper's experiment: every method, strategy and regressor, tuned on shares."""
 
 import itertools
-import warnings
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any
@@ -9,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uncoarsen.core.checks import UncoarsenWarning, check_choice, check_integer
+from uncoarsen.core.checks import check_choice, check_integer
 from uncoarsen.core.estimators import from_import_path
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.runner import grid as cells
 from uncoarsen.core.runner import run_cells
 from uncoarsen.core.seeds import derive_seed
@@ -52,9 +52,8 @@ def _points(problem: GroupProblem) -> Points:
 
 
 def _search(problem: GroupProblem, points: Points, random_state: int) -> Search:
-    with warnings.catch_warnings():
-        # Random groups can have equal shares by chance. Such a draw is scored like any other.
-        warnings.filterwarnings("ignore", "All shares are equal", UncoarsenWarning)
+    # Random groups can have equal shares by chance. Such a draw is scored like any other.
+    with collected_notices():
         known = check_shares(problem.shares, problem.groups, len(problem.X_train))
     return Search(points, GroupFolds.deal(known, 5, random_state))
 
@@ -105,7 +104,12 @@ def evaluate(problem: GroupProblem, search: Search, estimator: Any, grid: str) -
     trials = search.tune(estimator, grid)
     chosen = trials.settings[trials.best]
     scores = search.scores(estimator, [chosen])
+    guesses = {}
+    if isinstance(estimator, GroupMeanKernelClassifier):  # The outsider of chapters 7 and 10
+        members = problem.members_guessed(scores[0, : len(problem.shares)])
+        guesses = {"members": members, "blind": problem.blind}
     return {
+        **guesses,
         "accuracy": problem.accuracy(search.predict(estimator, scores, estimator.threshold)[0]),
         "accuracy_at_prevalence": problem.accuracy(
             search.predict(estimator, scores, "prevalence")[0]
@@ -146,8 +150,7 @@ def own_regressor_cell(
     for (method, kind), strategy in itertools.product(METHODS.items(), STRATEGIES):
         model = kind(from_import_path(regressor), strategy)
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", UncoarsenWarning)  # Such draws are scored too
+            with collected_notices():  # Draws with equal shares or labels are scored too
                 model.fit(problem.X_train, problem.shares, groups=problem.groups)
             known, new = model.predict_score(problem.X_train), model.predict_score(problem.X_test)
         except ValueError as error:
@@ -160,7 +163,7 @@ def own_regressor_cell(
             {
                 "method": method,
                 "strategy": strategy,
-                "regressor": regressor.rpartition(".")[2],
+                "regressor": type(model.regressor).__name__,
                 **common,
                 "accuracy": problem.accuracy(model.predict(problem.X_test)),
                 "accuracy_at_prevalence": problem.accuracy(new >= cut),
@@ -211,11 +214,13 @@ def accuracy_study(
 
     ``accuracy`` is on the test rows at the threshold 0.5, and ``accuracy_at_prevalence`` is the
     same fit's with the threshold moved. ``majority`` and ``ceiling`` are the split's yardsticks.
+    The group-mean kernel's rows also have ``members``, the share of the groups' own members whose
+    label it guesses, and ``blind``, the share that always guessing the commoner label gets.
 
     The method ``"inverse calibration"`` regresses on logits. `hard_labels` adds the rows of the
     method ``"hard labels"``, which trains a classifier on their signs. `regressor` is an import
-    path, such as ``"sklearn.linear_model.Ridge"``, to use untuned in place of the paper's three.
-    Random groups, whose results are the noisiest, get `extra_repeats` more repeats.
+    path, such as ``"sklearn.linear_model.Ridge(alpha=3)"``, to use untuned in place of the paper's
+    three. Random groups, whose results are the noisiest, get `extra_repeats` more repeats.
     """
     todo = group_cells(datasets, seed, repeats, groupings, group_counts, grid, noise, extra_repeats)
     if regressor:

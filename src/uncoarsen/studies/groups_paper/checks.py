@@ -1,4 +1,4 @@
-"""Checks on the groups paper's protocol: the calibration function, tuning rule and grid."""
+"""Checks on the groups paper's protocol: the calibration function and the tuning rule."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,20 +13,20 @@ from uncoarsen.groups.paper.transductive import (
     TransductiveClassifier,
 )
 from uncoarsen.groups.tuning.search import Search
-from uncoarsen.studies.groups_paper.accuracy import METHODS, Source, group_cells, prepare_cell
+from uncoarsen.studies.groups_paper.accuracy import Source, group_cells, prepare_cell
 from uncoarsen.studies.groups_paper.data import GroupProblem
 
 CALIBRATIONS: dict[str, tuple[str, float | str]] = {
     "logit": ("logit", "rows"),
-    "logit, clipped at half a member": ("logit", "group"),
-    "logit, clipped at 0.000001": ("logit", 1e-6),
     "probit": ("probit", "rows"),
     "complementary log-log": ("cloglog", "rows"),
     "Cauchy": ("cauchit", "rows"),
-    "none (transductive)": ("identity", "rows"),
+    "logit, clipped at 0.000001": ("logit", 1e-6),
 }
 # The smooth functions among these. Clipping is our choice, and the paper does not speak of it.
 FUNCTIONS = ("logit", "probit", "complementary log-log", "Cauchy")
+# The checks that vary them, and the reading of the baseline in each.
+CALIBRATION_CHECKS = {"calibration of labels": "hard labels", "calibration": "logit targets"}
 RULES = (
     "share called positive",
     "mean probability",
@@ -45,10 +45,7 @@ def _by_calibration(
     problem: GroupProblem, search: Search, strategy: str, grid: str, targets: str
 ) -> dict[str, float]:
     found, by_targets = {}, {}
-    for name in CALIBRATIONS:
-        link, clip = CALIBRATIONS[name]
-        if (link, targets) == ("identity", "labels"):
-            continue
+    for name, (link, clip) in CALIBRATIONS.items():
         model = InverseCalibrationClassifier("rbf", strategy, targets=targets, link=link, clip=clip)
         # Most functions give the same hard labels, which need fitting only once.
         key = (model._score_link(), model._group_targets(search.known)[0].tobytes())
@@ -77,21 +74,14 @@ def _by_tuning_rule(problem: GroupProblem, search: Search, strategy: str) -> dic
 def checks_cell(
     dataset: Source, seed: int, repeat: int, grouping: str, n_groups: int, grid: str, noise: float
 ) -> list[dict[str, Any]]:
-    """Vary the calibration function, the tuning rule and the grid of an RBF network."""
+    """Vary the calibration function and the tuning rule of an RBF network."""
     problem, search, _ = prepare_cell(dataset, seed, repeat, grouping, n_groups, noise)
     rows = []
     for strategy in STRATEGIES:
-        rules = _by_tuning_rule(problem, search, strategy)
-        baselines = {
-            name: _tuned_accuracy(problem, search, kind("rbf", strategy), "wide")
-            for name, kind in METHODS.items()
-            if name != "transductive"
-        }
         checks = {
             "calibration": _by_calibration(problem, search, strategy, grid, "scores"),
             "calibration of labels": _by_calibration(problem, search, strategy, grid, "labels"),
-            "tuning": rules,
-            "wide grid": {"transductive": rules[RULES[0]], **baselines},
+            "tuning": _by_tuning_rule(problem, search, strategy),
         }
         common = {"dataset": str(dataset), "strategy": strategy}
         rows += [
@@ -114,8 +104,8 @@ def checks_study(
 ) -> pd.DataFrame:
     """Run the checks, with `extra_repeats` more repeats for random groups.
 
-    ``gain`` is a variant's accuracy less that of its check's first variant (the logit, our own
-    tuning rule or the transductive method) on the same split, in percentage points.
+    ``gain`` is a variant's accuracy less that of its check's first variant (the logit, or our own
+    tuning rule) on the same split, in percentage points.
     """
     todo = group_cells(datasets, seed, repeats, groupings, group_counts, grid, 0.15, extra_repeats)
     frame = run_cells(checks_cell, todo, label="calibration functions and tuning rules")

@@ -29,6 +29,8 @@ TITLES = {
     "votes": "Votes",
 }
 DATASETS = tuple(TITLES)
+OWN = "your_data"
+TITLES[OWN] = "Your data"
 GROUP_COUNTS = (5, 10, 20, 30, 50, 100, 150)
 # What "few" and "many" groups mean: the first three of those counts, and the last two.
 FEW, MANY = 20, 100
@@ -81,6 +83,22 @@ class GroupProblem:
     def accuracy(self, predictions: ArrayLike) -> float:
         """Return the share of test rows whose label is predicted right."""
         return float(np.mean(np.asarray(predictions) == self.test_labels))
+
+    def members_guessed(self, scores: ArrayLike) -> float:
+        """Return the share of training labels that an outsider with these scores gets right.
+
+        A group's share tells how many members are positive, so the outsider picks that many, from
+        the highest score down.
+        """
+        by_group = pd.Series(np.asarray(scores)).groupby(self.groups)
+        count = np.rint(self.shares * np.bincount(self.groups)[self.groups])
+        guesses = by_group.rank(method="first", ascending=False).to_numpy() <= count
+        return float(np.mean(guesses == self.train_labels))
+
+    @property
+    def blind(self) -> float:
+        """The share of training labels that one gets right by always guessing the commoner one."""
+        return float(max(self.shares.mean(), 1 - self.shares.mean()))
 
 
 @lru_cache(maxsize=16)

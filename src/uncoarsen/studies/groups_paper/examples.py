@@ -11,8 +11,10 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.groups.paper.calibration import PlattSigmoid
+from uncoarsen.groups.paper.mean_kernel import GroupMeanKernelClassifier
 from uncoarsen.groups.paper.transductive import TransductiveClassifier
 from uncoarsen.studies.groups_paper.data import GroupProblem, group_problem, majority_rate
 
@@ -49,18 +51,26 @@ def calibration_error(probabilities: Any, labels: Any, n_bins: int = 5) -> float
 
 
 def disclosure_cell(seed: int, repeat: int, grouping: str, n_groups: int) -> dict[str, float]:
-    """Measure what the shares of the moons give away without any model."""
-    shares = group_problem("moons", n_groups, grouping, seed, repeat).shares
+    """Measure how many of the members' labels the shares of the moons give away."""
+    problem = group_problem("moons", n_groups, grouping, seed, repeat)
+    X, shares = problem.X_train.to_numpy(), problem.shares
+    with collected_notices():  # Shares can all be equal by chance
+        model = GroupMeanKernelClassifier().fit(X, shares, groups=problem.groups)
     return {
         "disclosed": 100 * np.isin(shares, (0, 1)).mean(),
         "guessed": 100 * np.maximum(shares, 1 - shares).mean(),
+        "members": 100 * problem.members_guessed(model.predict_score(X)),
+        "blind": 100 * problem.blind,
     }
 
 
 def disclosure_study(
     seed: int, repeats: int, groupings: Sequence[str], group_counts: Sequence[int]
 ) -> pd.DataFrame:
-    """Return the percentages of rows in one-class groups, and in their group's majority."""
+    """Return the percentage of labels that are ``disclosed`` outright, and that can be guessed.
+
+    The guess uses nothing (``blind``), the share (``guessed``), or the features too (``members``).
+    """
     cells = grid(seed=[seed], repeat=range(repeats), grouping=groupings, n_groups=group_counts)
     return run_cells(disclosure_cell, cells, label="disclosure")
 
@@ -97,11 +107,11 @@ def regressors_cell(seed: int, repeat: int, grouping: str, n_groups: int) -> lis
         "nearest neighbours": KNeighborsRegressor(40),
         "regression tree": DecisionTreeRegressor(min_samples_leaf=40),
     }
-    rows = []
+    X, new, rows = problem.X_train.to_numpy(), problem.X_test.to_numpy(), []
     for name, regressor in regressors.items():
-        model = TransductiveClassifier(regressor)
-        model.fit(problem.X_train, problem.shares, groups=problem.groups)
-        probabilities = model.predict_proba(problem.X_test)[:, 1]
+        with collected_notices():
+            model = TransductiveClassifier(regressor).fit(X, problem.shares, groups=problem.groups)
+        probabilities = model.predict_proba(new)[:, 1]
         accuracy = 100 * problem.accuracy(probabilities >= 0.5)
         rows.append(
             {

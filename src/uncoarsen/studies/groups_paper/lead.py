@@ -1,7 +1,6 @@
 """Further repeats of the noisiest comparison: against hard labels, on the moons' random groups."""
 
 import itertools
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -26,25 +25,19 @@ def lead_cell(
     ]
 
 
-def lead_study(
-    seed: int,
-    repeats: int,
-    extra_repeats: int,
-    group_counts: Sequence[int],
-    grid: str,
-    noise: float,
-) -> pd.DataFrame:
-    """Go on from `repeats` of `accuracy_study` on the moons, where its comparison is noisiest.
+def with_more_repeats(study: pd.DataFrame, extra_repeats: int) -> pd.DataFrame:
+    """Return an `accuracy_study` of the moons, continued where its comparison is noisiest.
 
     That is against hard labels on random groups: few of them for the concrete strategy, and all
     short of many for abstraction.
     """
-    last = repeats + check_integer(extra_repeats, "extra_repeats", minimum=0)
+    same = study[["seed", "grid", "noise"]].to_dict("records")[0]
+    first = study["repeat"].max() + 1
+    repeats = range(first, first + check_integer(extra_repeats, "extra_repeats", minimum=0))
     todo = [
-        {"seed": seed, "repeat": r, "n_groups": n, "strategy": s, "grid": grid, "noise": noise}
-        for r, n, s in itertools.product(
-            range(repeats, last), sorted(set(group_counts)), STRATEGIES
-        )
+        {**same, "repeat": r, "n_groups": n, "strategy": s}
+        for r, n, s in itertools.product(repeats, sorted(set(study["n_groups"])), STRATEGIES)
         if (n <= FEW if s == "concrete" else n < MANY)
     ]
-    return run_cells(lead_cell, todo, label="further repeats") if todo else pd.DataFrame()
+    further = [run_cells(lead_cell, todo, label="further repeats")] if todo else []
+    return pd.concat([study, *further], ignore_index=True)

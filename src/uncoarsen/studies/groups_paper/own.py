@@ -1,6 +1,5 @@
 """A reader's own file, made ready for the groups paper's protocol."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from uncoarsen.core.checks import check_integer
+from uncoarsen.core.notices import collected_notices, notify, tell
 from uncoarsen.core.seeds import derive_seed
-from uncoarsen.studies.groups_paper.data import DATASETS, LabelledData
+from uncoarsen.studies.groups_paper.data import DATASETS, OWN, LabelledData
 from uncoarsen.tables.table import read_table
 
-OWN = "your_data"
 _FEWEST = 10  # Rows of each class; with fewer, a split often leaves one class untested
 
 
@@ -22,12 +21,6 @@ class Plan(NamedTuple):
     datasets: list[str | LabelledData]
     group_counts: list[int]
     notices: list[str]
-
-
-def _as_parameter(message: str) -> str:
-    """Reword advice that was written for the commands, whose other flags a chapter lacks."""
-    message = message.replace("--positive", "the parameter positive")
-    return re.sub(r"(?<=\.) [A-Z][^.']* --[a-z][^.]*\.$", "", message)
 
 
 def plan_study(
@@ -61,20 +54,32 @@ def plan_study(
         if (target, positive, exclude) != ("", "", ""):
             raise ValueError("target, positive and exclude describe a file. Give its path as data.")
         return Plan(list(DATASETS[1:]), list(group_counts), [])
+    with collected_notices() as notices:
+        own = _read(data, target, positive, exclude, max_rows, seed)
+        training = 2 * len(own.X) // 3
+        counts = [count for count in group_counts if count <= training]
+        if not counts:
+            raise ValueError(f"There are {training} training rows. Ask for fewer groups than that.")
+        if len(counts) < len(group_counts):
+            notify(f"There are {training} training rows, so no more groups than that are tried.")
+    # The last thing told is what this run uses.
+    return Plan([own], counts, [notices.account.splitlines()[-1], *notices])
+
+
+def _read(
+    data: str, target: Any, positive: Any, exclude: Any, max_rows: int, seed: int
+) -> LabelledData:
     table = read_table(data)
     if target == "":
         raise ValueError(f"Set target to the column of labels in {table.name}.")
     target, chosen = table.column(str(target)), None if positive == "" else str(positive)
-    try:
-        labels = table.binary(target, chosen)
-    except ValueError as error:
-        raise ValueError(_as_parameter(str(error))) from None
+    labels = table.binary(target, chosen)
     X = table.features(exclude=[target, *table.names(str(exclude) or None)])
     rows = np.flatnonzero(~np.isnan(labels))
     if len(rows) < len(labels):
-        table.notice(f"Rows with no label are left out: {len(labels) - len(rows):,}.")
+        notify(f"Rows with no label are left out: {len(labels) - len(rows):,}.")
     if len(rows) > check_integer(max_rows, "max_rows", minimum=2 * _FEWEST):
-        table.notice(
+        notify(
             f"The experiment uses a random {max_rows:,} of the {len(rows):,} rows. "
             "Raise max_rows to use more."
         )
@@ -86,16 +91,9 @@ def plan_study(
             f"Of the {len(rows):,} rows used, {positives:,} are positive in {target!r}. The "
             f"experiment needs {_FEWEST} of each class: give more rows, or raise max_rows."
         )
-    training = 2 * len(rows) // 3
-    counts = [count for count in group_counts if count <= training]
-    if not counts:
-        raise ValueError(f"There are {training} training rows. Ask for fewer groups than that.")
-    if len(counts) < len(group_counts):
-        table.notice(f"There are {training} training rows, so no more groups than that are tried.")
-    own = LabelledData(OWN, X.iloc[rows], pd.Series(labels[rows].astype(int), index=rows))
-    opening = (
+    tell(
         f"This run uses {len(rows):,} rows of {table.name}, with {X.shape[1]} of its columns as "
         f"features. The label is {target!r}, and {positives / len(rows):.0%} of the rows have the "
         f"positive value, {table.positive_value(target, chosen)!r}."
     )
-    return Plan([own], counts, [opening, *map(_as_parameter, table.notices)])
+    return LabelledData(OWN, X.iloc[rows], pd.Series(labels[rows].astype(int), index=rows))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from uncoarsen.core.repeats import Estimate, estimate, mean_summary
+from uncoarsen.core.repeats import mean_summary
 from uncoarsen.datasets.bundled import load
 from uncoarsen.datasets.moons import two_moons
 from uncoarsen.groups.tuning.grids import parameter_grid
@@ -27,30 +27,10 @@ def over_repeats(frame: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataF
     return mean_summary(means, by, value)
 
 
-def pooled(frame: pd.DataFrame, value: str) -> Estimate:
-    """Return the mean of `value` with its interval over repeats, or NaN for no rows."""
-    if frame.empty:
-        return Estimate(np.nan, np.nan, np.nan, np.nan)
-    return estimate(frame.groupby("repeat")[value].mean())
-
-
-def in_words(found: Estimate, *, signed: bool = True) -> str:
-    """Return an estimate as ``'+1.2 points (95% interval +0.3 to +2.1)'``."""
-    if np.isnan(found.mean):
-        return "not measured"
-    mean, low, high = (
-        format(value, "+z.1f" if signed else "z.1f").replace("-", "−")
-        for value in (found.mean, found.low, found.high)
-    )
-    if np.isnan(found.low):
-        return f"{mean} points (one repeat, so no interval)"
-    return f"{mean} points (95% interval {low} to {high})"
-
-
 def in_points(results: pd.DataFrame) -> pd.DataFrame:
     """Return an accuracy study in percentage points, with the cost of the fixed threshold."""
-    shares = ["accuracy", "accuracy_at_prevalence", "majority", "ceiling"]
-    out = results.assign(**{name: 100 * results[name] for name in shares})
+    shares = ["accuracy", "accuracy_at_prevalence", "majority", "ceiling", "members", "blind"]
+    out = results.assign(**{name: 100 * results[name] for name in shares if name in results})
     return out.assign(threshold_cost=out["accuracy_at_prevalence"] - out["accuracy"])
 
 
@@ -59,24 +39,23 @@ def paired(results: pd.DataFrame, baseline: str = "inverse calibration") -> pd.D
 
     ``inverse_calibration`` is the baseline's accuracy, and ``difference`` the transductive gain.
     """
-    keys = [*_CELL, "strategy", "regressor"]
-    first, second = (
-        results[results["method"] == method].set_index(keys)
-        for method in ("transductive", baseline)
+    keys = _CELL if baseline == MEAN_KERNEL else [*_CELL, "strategy", "regressor"]
+    own, rival = (results[results["method"] == name] for name in ("transductive", baseline))
+    pairs = own[[*_CELL, "strategy", "regressor", "majority", "ceiling"]].assign(
+        transductive=own["accuracy"]
     )
-    pairs = first.loc[first.index.isin(second.index), ["majority", "ceiling", "accuracy"]]
-    pairs = pairs.rename(columns={"accuracy": "transductive"})
-    pairs["inverse_calibration"] = second["accuracy"].reindex(pairs.index)
-    return pairs.assign(
-        difference=pairs["transductive"] - pairs["inverse_calibration"],
-        both=(pairs["transductive"] + pairs["inverse_calibration"]) / 2,
-    ).reset_index()
+    pairs = pairs.merge(rival[keys].assign(inverse_calibration=rival["accuracy"]), on=keys)
+    return pairs.assign(difference=pairs["transductive"] - pairs["inverse_calibration"])
 
 
-def gains(results: pd.DataFrame) -> pd.DataFrame:
-    """Stack `paired` for each ``reading`` of the baseline."""
-    parts = [paired(results, method).assign(reading=name) for name, method in BASELINES.items()]
-    return pd.concat([part for part in parts if len(part)], ignore_index=True)
+def mean_gains(results: pd.DataFrame, by: Sequence[str], *, kernel: bool = False) -> pd.DataFrame:
+    """Summarise the transductive gain over each ``reading`` of the baseline, by `by`.
+
+    `kernel` adds the gain over the group-mean kernel.
+    """
+    rivals = BASELINES | ({MEAN_KERNEL: MEAN_KERNEL} if kernel else {})
+    parts = [paired(results, method).assign(reading=name) for name, method in rivals.items()]
+    return over_repeats(pd.concat(parts, ignore_index=True), ["reading", *by], "difference")
 
 
 def sensitivity(checks: pd.DataFrame) -> pd.DataFrame:
@@ -100,8 +79,9 @@ def accuracy_curves(results: pd.DataFrame) -> pd.DataFrame:
         for name, column in (("majority rate", "majority"), ("supervised ceiling", "ceiling"))
     ]
     by = ["dataset", "grouping", "strategy", "method", "n_groups"]
-    curves = over_repeats(pd.concat([results, *yardsticks]), by, "accuracy")
-    return curves.assign(dataset=curves["dataset"].replace(TITLES))
+    return over_repeats(pd.concat([results, *yardsticks]), by, "accuracy").replace(
+        {"dataset": TITLES}
+    )
 
 
 def accuracy_table(results: pd.DataFrame, dataset: str) -> pd.DataFrame:
