@@ -348,7 +348,9 @@ positives = by_group["share"].transform("sum").round()  # the group's count, on 
 guess = by_group["score"].rank(method="first", ascending=False) <= positives
 
 right = np.mean(guess == moons.train_labels)
-chapter.agree(right, moons.members_guessed(members["score"]), "Our fraction right and the library's")
+chapter.agree(
+    right, moons.members_guessed(members["score"]), "Our fraction right and the library's"
+)
 
 # %% [markdown]
 # A study repeats this on fresh draws, for each number of groups that the paper tries. It also scores

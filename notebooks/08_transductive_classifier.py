@@ -21,7 +21,7 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 10  # Fresh draws of the data for each regressor
+repeats: int = 8  # Fresh draws of the data for each regressor
 n_groups: int = 50  # Groups in the worked examples
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 

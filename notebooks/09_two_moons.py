@@ -306,7 +306,8 @@ chapter.figure(
     "difference",
     caption="""The transductive gain over each reading of the baseline, on random groups, with 95%
     intervals shaded. The paper reports an advantage with few groups, which would lift a line above
-    zero at the left of the concrete panel.""",
+    zero at the left of the concrete panel. The extra repeats make the gain over hard labels surer
+    here than in the figure of accuracies.""",
     alt="Paired differences with shaded intervals against the number of groups, for each strategy.",
 )
 limit = max(FEW, fewest)

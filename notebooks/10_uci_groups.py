@@ -296,9 +296,10 @@ chapter.say(
 )
 
 # %% [markdown]
-# Set that beside the gains in the table above. A choice that the paper settles in half a sentence can
-# matter more than the one that it is about. The cost is highest where the prevalence is furthest from
-# one half, and it fades as the groups shrink, just as chapter 8's formula says.
+# Set that beside the gains over the two baselines. A choice that the paper settles in half a sentence can
+# matter more than the one that it is about. Under the concrete strategy the cost is highest where the
+# prevalence is furthest from one half, as chapter 8's formula predicts. It falls away at both ends:
+# small groups shrink the outputs little, and very large ones teach too little for much to be lost.
 #
 # ## Are the records private?
 #
@@ -319,12 +320,15 @@ chapter.figure(
     alt="Members' labels guessed against the number of groups, above a flat line for blind guessing.",
 )
 lead = overall.query("grouping == 'random'").set_index("reading")
-lead = lead.apply(group_tables.with_interval, axis=1)
+gain = lead.apply(group_tables.with_interval, axis=1)
+level = random.groupby("method")["accuracy"].mean()
 chapter.answer(
-    f"""On random groups, the paper's method gains {lead["hard labels"]} points of accuracy over
-    rounding the shares to labels, and {lead["logit targets"]} over regressing on their logits. Over
-    the original form of inverse calibration it gains {lead["group-mean kernel"]}. The brackets are
-    95% intervals. As for privacy: from the shares of only {fewest} groups, an outsider guessed
+    f"""On random groups, the paper's method gains {gain["hard labels"]} points of accuracy over
+    rounding the shares to labels, and {gain["logit targets"]} over regressing on their logits. The
+    brackets are 95% intervals. Its mean accuracy is {level["transductive"]:.0f}%, where inverse
+    calibration in its original form reaches {level["group-mean kernel"]:.0f}%.
+
+    As for privacy: from the shares of only {fewest} groups, an outsider guessed
     {guessed["members"][fewest]:.0f}% of the members' labels, against
     {guessed["blind"][fewest]:.0f}% without them."""
 )

@@ -13,10 +13,16 @@ from uncoarsen.studies.groups_paper import accuracy as group_accuracy
 from uncoarsen.studies.groups_paper import results as group_results
 from uncoarsen.studies.groups_paper.accuracy import METHODS, accuracy_cell, accuracy_study
 from uncoarsen.studies.groups_paper.checks import FUNCTIONS, RULES, checks_cell
-from uncoarsen.studies.groups_paper.claims import moons_claims, uci_claims
-from uncoarsen.studies.groups_paper.data import DATASETS, GROUP_COUNTS, GROUPINGS, group_problem
-from uncoarsen.studies.groups_paper.examples import calibration_error
-from uncoarsen.studies.groups_paper.lead import lead_study
+from uncoarsen.studies.groups_paper.claims import introduction_claims, moons_claims, uci_claims
+from uncoarsen.studies.groups_paper.data import (
+    DATASETS,
+    GROUP_COUNTS,
+    GROUPINGS,
+    GroupProblem,
+    group_problem,
+)
+from uncoarsen.studies.groups_paper.examples import calibration_error, disclosure_study, platt_study
+from uncoarsen.studies.groups_paper.lead import with_more_repeats
 from uncoarsen.studies.groups_paper.own import plan_study
 
 
@@ -85,7 +91,7 @@ def invented(gain, noise=0.1, repeats=6, dataset="moons"):
     )
     behind = frame["method"].map(dict(zip(group_results.BASELINES.values(), gain, strict=True)))
     accuracy = 70 + 3 * frame["repeat"] - (behind + noise * (-1.0) ** frame["repeat"]).fillna(0)
-    return frame.assign(accuracy=accuracy, majority=50.0, ceiling=99.0, threshold_cost=0.0)
+    return frame.assign(accuracy=accuracy, majority=50.0, ceiling=99.0, members=90.0, blind=50.0)
 
 
 def verdicts(claims, words):
@@ -95,8 +101,8 @@ def verdicts(claims, words):
 @pytest.mark.parametrize(
     ("gains", "noise", "repeats", "expected"),
     [
-        ((5, 0), 0.1, 6, ["reproduced", "not reproduced"]),
-        ((0, 5), 0.1, 6, ["not reproduced", "reproduced"]),
+        ((9, -0.5), 0.1, 6, ["reproduced", "not reproduced"]),
+        ((-0.5, 9), 0.1, 6, ["not reproduced", "reproduced"]),
         ((0.5, 0.5), 5, 6, ["inconclusive"] * 2),
         ((5, 5), 0.1, 1, ["inconclusive"] * 2),
     ],
@@ -119,7 +125,7 @@ def test_sensitivity_comes_from_smooth_functions_and_not_from_noise():
     equal = dict.fromkeys(FUNCTIONS, 0.0)
     results = invented((0, 0), dataset="heart")
     for means, verdict in (({"step": -9}, "not reproduced"), ({"Cauchy": -3}, "reproduced")):
-        claims = uci_claims(results, function_checks(equal | means, 0.1, 6))
+        claims = uci_claims(results, function_checks(equal | means, 0, 6))
         assert verdicts(claims, "sensitive") == [verdict] * 2
     gaps = [group_results.sensitivity(function_checks(equal, 5, 5, s))["gap"] for s in range(150)]
     assert abs(np.mean(gaps)) < 0.6  # Choosing and scoring on the same repeats would give 3.3
@@ -148,7 +154,7 @@ def test_the_best_of_each_row_is_bold():
 
 def test_further_repeats_continue_the_same_experiment():
     whole = accuracy_study(["moons"], 3, 2, [5], ["random"], "small", hard_labels=True)
-    further = lead_study(3, 1, 1, [5], "small", 0.15)
+    further = with_more_repeats(whole[whole["repeat"] == 0], 1).query("repeat == 1")
     keys = ["repeat", "method", "strategy", "regressor", "accuracy"]
     assert len(further[keys].merge(whole[keys])) == len(further) == 12
     assert "hard labels" not in set(
@@ -196,7 +202,7 @@ def test_the_positive_label_and_the_features_are_the_readers_choice(own_file):
     [
         ({"target": ""}, "Set target"),
         ({"target": "Lefts"}, "Did you mean 'Left'"),
-        ({"target": "age"}, "the parameter positive"),
+        ({"target": "age"}, "positive="),
         ({"target": "age", "positive": 62}, "10 of each class"),
         ({"data": ""}, "Give its path as data"),
         ({"group_counts": [100]}, "80 training rows"),
@@ -210,3 +216,22 @@ def test_a_bad_file_or_parameter_names_the_remedy(own_file, options, message):
 
 def test_calibration_error_by_hand():
     assert calibration_error([0.9, 0.2, 0.7, 0.4], [1, 0, 1, 1], n_bins=2) == pytest.approx(0.2)
+
+
+def test_the_outsider_calls_as_many_members_positive_as_the_share_says():
+    labels, groups = np.array([1, 0, 0, 1, 1, 0, 0]), np.array([1, 1, 1, 0, 0, 0, 2])
+    shares = np.array([1 / 3] * 3 + [2 / 3] * 3 + [0])
+    problem = GroupProblem(None, groups, shares, None, labels, None)
+    # The first group is ranked right, the second has two rows swapped, and the third is all no.
+    assert problem.members_guessed([0.3, 0.2, 0.1, 0.9, 0.5, 0.7, 5]) == pytest.approx(5 / 7)
+    assert problem.blind == pytest.approx(4 / 7)
+
+
+def test_privacy_is_judged_by_guesses_though_nothing_is_disclosed():
+    found = disclosure_study(1, 3, ["random"], [20])
+    assert found["disclosed"].max() == 0
+    rows = pd.concat(found.assign(n_groups=count) for count in GROUP_COUNTS)
+    platt = platt_study(1, 2)
+    assert verdicts(introduction_claims(rows, platt), "protects")[0] == "not reproduced"
+    harmless = rows.assign(members=rows["blind"] + 1)
+    assert verdicts(introduction_claims(harmless, platt), "protects")[0] == "reproduced"
