@@ -30,9 +30,7 @@ target: str = ""  # The column of that file that holds the labels
 positive: str = ""  # The label that counts as positive; empty to have it chosen
 exclude: str = ""  # Columns of that file that are no features, separated by commas
 max_rows: int = 1500  # A longer file is sampled down to this many rows
-regressor: str = (
-    ""  # A scikit-learn regressor's import path and settings; empty for the paper's three
-)
+regressor: str = ""  # Import path of a regressor, with any settings; empty for the paper's three
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]

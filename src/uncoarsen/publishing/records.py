@@ -61,7 +61,7 @@ def claim_records(notebook: NotebookNode) -> list[dict[str, Any]]:
     found = []
     for record in records(notebook, "claim"):
         place = heading_anchor(record["heading"])
-        claim = {"reading": "", "main": True, "exhibit_label": "", "anchor": place, "size": ""}
+        claim = {"reading": "", "main": True, "exhibit_label": "", "anchor": place, "size": None}
         claim |= record
         url = f"notebooks/{named[1]}.html#{claim['anchor']}" if named else ""
         found.append(claim | {"evidence_url": url})

@@ -271,7 +271,8 @@ def judge(
             f" The claim holds in {holds} of {len(standings)} settings, and fails in {fails}."
         )
     verdict = decide(standings, quantifier)
-    size = _shown(measures[0], np.median(found[0, :, 0]))
+    typical = float(np.median(found[0, :, 0]))
+    size = typical if np.isfinite(typical) else None
     short = verdict == INCONCLUSIVE and centre != "exact"
     needed = _repeats_needed(measures, settings, quantifier, centre) if short else 0
     return Claim(

@@ -178,16 +178,18 @@ def warning_claims(unseen: pd.DataFrame, exhibit: str, departure: str = "") -> l
     """Judge the paper's warning by what an outsider can guess, from `unseen.unseen_study`.
 
     A warning is true if any outsider can do what it says, so this one has the book's own method.
-    The data sets, which played no part in that method's design, serve as the repeats.
+    The data sets played no part in that method's design.
     """
     errors = unseen[unseen["share"] > 0].pivot_table("mse", [*_SETTING, "repeat"], "model")
     cuts = (1 - errors["BandRecovery"] / errors["band mean"]).rename("gain").reset_index()
     return Judge(departure)(
         "1",
         "With a few exact values, an outsider can guess a banded value better than its band tells.",
-        cuts.assign(repeat=cuts["dataset"]),
+        cuts,
         cut("BandRecovery", "the band mean", BETTER),
         readings=False,
-        over="data sets that played no part in the method's design",
+        quantifier=OFTEN,
+        by=_SETTING,
+        over=_OVER,
         exhibit=exhibit,
     )
