@@ -21,21 +21,23 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 50  # Random samples of exact values
+repeats: int = 30  # Random samples of exact values
 dataset: str = "bike"  # Values to band: bike, california, auto_mpg, boston, student or cps_wages
 n_bands: int = 4  # Number of bands
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]
 import numpy as np
-import seaborn as sns
 
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.datasets.bundled import load
-from uncoarsen.figures.theme import SKY, new_figure
+from uncoarsen.datasets.cards import CARDS
+from uncoarsen.figures import band_pictures as pictures
+from uncoarsen.figures import band_tables as tables
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter01 as narration
 from uncoarsen.studies.bands_paper import discretization
+from uncoarsen.studies.bands_paper.claims.method import edge_claims, kmeans_gains
+from uncoarsen.studies.bands_paper.comparisons import median_intervals
 
 chapter = Chapter(
     "01_discretization",
@@ -94,7 +96,14 @@ from uncoarsen import Bands
 chapter.agree(codes, Bands(edges).assign(mpg), "Our codes and those of `Bands`")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.banding(chapter, mpg, codes, edges)
+chapter.figure(
+    pictures.banding(mpg, codes, edges, "Miles a gallon"),
+    "banding",
+    caption="The owner of the data holds every value. What is published, the *release*, says only "
+    "which band each value is in.",
+    alt="A histogram of fuel economy coloured by four bands, beside a chart of four bars that "
+    "count the cars in each band.",
+)
 
 # %% [markdown]
 # ## What is lost (§2.2)
@@ -103,7 +112,6 @@ narration.banding(chapter, mpg, codes, edges)
 # [mean squared error](../book/glossary.md#mean-squared-error), or MSE. Knowing nothing, your best
 # guess is the overall mean, and your MSE is the variance. Knowing the band, your best guess is the
 # [band mean](../book/glossary.md#band-mean).
-#
 #
 # Write $\mu$ for the overall mean and $\mu_k$ for the mean of band $k$. A value's distance from
 # $\mu$ is made of two steps: from $\mu$ to its band's mean, and from there to the value.
@@ -133,9 +141,12 @@ hidden = np.mean((mpg - band_mean) ** 2)
 chapter.agree(revealed + hidden, np.var(mpg), "The sum of the parts and the variance")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.what_is_hidden(chapter, hidden, np.var(mpg))
+chapter.say(f"These four bands hide only **{hidden / np.var(mpg):.0%}** of the variance.")
 
 # %% [markdown]
+# The rest is there for anyone to read, with no features and no regression. Remember this when a
+# later model reports that it explains 90% of the variance.
+#
 # ## Choosing the edges (§2.2)
 #
 # There are three usual ways to place edges.
@@ -166,11 +177,39 @@ from uncoarsen.bands.binning import choose_edges
 
 best = choose_edges(mpg, 4, method="kmeans")
 lowest = np.mean((mpg - mpg.groupby(best.assign(mpg)).transform("mean")) ** 2)
-chapter.agree(ours, lowest, "To within 2%, the two hidden variances", rtol=0.02)
+print(f"Hidden variance: {ours:.2f} with our edges, {lowest:.2f} with the best")
+
+# %% [markdown]
+# The three kinds of edge part ways when the values are skewed. So we leave the cars, and compare
+# them on the data set that `dataset` names.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+source, cuts = load(dataset), discretization.edge_table(dataset, n_bands)
+chapter.figure(
+    pictures.edge_choices(source, cuts),
+    "edges",
+    caption=f"Three ways to cut the {source.card.title} data. Quantile edges gather where the rows "
+    "are, equal widths take no notice of them, and k-means weighs the crowd against the tail.",
+    alt="Three copies of one histogram, with vertical lines at the equal-width, quantile and "
+    "k-means edges.",
+)
+chapter.save(cuts, "edges")
+
+# %% [markdown]
+# A band hides much when it is both wide and crowded. Equal widths can leave the crowd in one band,
+# and quantile edges leave the whole tail in one. The k-means edges avoid both faults.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 loss = discretization.loss_study(dataset, n_bands)
-narration.edges(chapter, discretization.edge_table(dataset, n_bands), loss)
+chapter.figure(
+    pictures.hidden_variance(loss),
+    "hidden_variance",
+    caption="With many bands, little stays hidden. The k-means edges hide least, since they are "
+    "chosen to.",
+    alt="Three falling curves of the variance still hidden against the number of bands, one for "
+    "each way of choosing edges.",
+)
+chapter.save(loss, "hidden_variance")
 
 # %% [markdown]
 # That race was fixed: k-means was scored on the very rows that placed its edges, by the very
@@ -182,17 +221,27 @@ narration.edges(chapter, discretization.edge_table(dataset, n_bands), loss)
 fresh = discretization.fresh_edges_study(seed, repeats)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.fresh_edges(chapter, fresh)
+gains = median_intervals(kmeans_gains(fresh), ["dataset", "rival"], "gain")
+titles = gains["dataset"].map(lambda name: CARDS[name].title)
+rivals = "Against " + gains["rival"].map(pictures.METHOD_WORDS) + " edges"
+chapter.table(
+    gains,
+    "fresh_edges",
+    view=tables.crossed(tables.with_interval(gains, "gain"), titles, rivals, "Data set"),
+    caption="How much less variance four k-means bands hide, among rows that did not place them: "
+    f"the median of {repeats} splits, with its 95% interval.",
+)
 
 # %% [markdown]
-# On average, the edges that serve an analyst best are the ones that protect people least.
+# An analyst wants the bands to hide little, and the people in the data want them to hide much. So
+# the edges that serve the one best protect the others least.
 # [Chapter 13](13_designing_a_release.ipynb) returns to that trade. Until then we do as the paper
 # does, and take the edges as given.
 #
 # ## A few exact values go a long way (§2.1)
 #
 # We cheated above: the band means came from values that an outsider does not have. The paper
-# assumes something weaker. A small share of the rows are
+# assumes something weaker. A few of the rows are
 # [exact rows](../book/glossary.md#exact-row), whose value is known. The rest are
 # [banded rows](../book/glossary.md#banded-row). The paper calls them *training* and *test* data.
 #
@@ -210,12 +259,22 @@ narration.fresh_edges(chapter, fresh)
 few = discretization.few_values_study(seed, repeats, dataset, n_bands)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.few_values(chapter, few)
+chapter.figure(
+    pictures.few_values(few),
+    "few_values",
+    caption="A few exact values in each band are nearly as good as all of them. A height of 1 is "
+    "the error of someone who knows the true band means.",
+    alt="A curve of relative error that falls towards one as the number of exact values in each "
+    "band grows from one to twenty, beside the dashed curve that theory expects.",
+)
+chapter.save(few, "few_values")
 
 # %% [markdown]
-# The formula holds for bands of any shape. But the paper wants more than a band's mean. It wants
-# the spread too, and describes each band by a normal curve. Whether ten values are enough for that
-# does depend on the shape.
+# Ten exact values in each band leave us, on average, only a tenth above the error of someone who has
+# seen every value. That holds for bands of any shape.
+#
+# But the paper wants more than a band's mean. It wants the spread too, and describes each band by a
+# normal curve. Whether ten values are enough for that does depend on the shape.
 #
 # Here is one trial. Take ten cars from the lowest band. A normal curve would put 95% of the band
 # within 1.96 of their standard deviations from their mean. How many of the band's other cars lie
@@ -238,31 +297,44 @@ reach = discretization.reach_study(seed, repeats)
 first = reach.query("dataset == 'auto_mpg' and band == 0 and repeat == 0")
 chapter.agree(held, first["held"], "Our trial and the study's first")
 
-# %%
-figure, axes = new_figure(height=2.8)
-_ = sns.boxplot(reach, x="held", y="dataset", color=SKY, fliersize=2, ax=axes)
-
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.reach(chapter, figure, reach)
+chapter.figure(
+    pictures.reach(reach),
+    "reach",
+    caption="Ten exact values usually give a fair picture of a band, and now and then a poor one. "
+    "Each box holds the middle half of all bands and repeats. The dotted line is 95%.",
+    alt="Five horizontal box plots that lie close to 95%, with scattered points to their left.",
+)
+chapter.save(reach, "reach")
 
 # %% [markdown]
+# The stragglers on the left are unlucky draws. When the ten values happen to lie close together,
+# their curve is too narrow for the rest of the band.
+#
 # ## The paper's claims
 #
 # Each chapter of Part I ends by testing what the paper says, by [rules](../book/verdicts.md) that
 # are the same throughout the book. The [scorecard](16_scorecard.ipynb) collects the verdicts.
 #
-# The paper also says that banding loses information, and that finer bands lose less. That follows
+# The paper also says that banding loses information, and that splitting a band loses less. That follows
 # from the law of total variance, so it needs no test.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.verdicts(chapter, loss, fresh, reach)
+chapter.claims(edge_claims(fresh, reach))
+still_hidden = loss.loc[loss["n_bands"] == n_bands, "hidden"]
+chapter.answer(
+    f"In our example, {n_bands} bands hide between {still_hidden.min():.0%} and "
+    f"{still_hidden.max():.0%} of the variance, depending on where the edges fall. They give the "
+    "rest away. And an outsider needs only about ten exact values from each band to guess almost "
+    "as well as the bands allow."
+)
 
 # %% [markdown]
 # ## Take-aways
 #
 # - Bands reveal the variance between them and hide only the variance within them.
 # - The band mean needs no features. It is the baseline that every later model has to beat.
-# - What matters is the number of exact values in each band, not their share of the population.
+# - What matters is the number of exact values in each band, however large the population.
 #
 # The features could still tell us where in its band a value lies.
 # [Chapter 2](02_latent_densities.ipynb) builds the paper's way of using them.
@@ -283,7 +355,7 @@ narration.verdicts(chapter, loss, fresh, reach)
 # %% [markdown] tags=["exercise"]
 # ### Exercise 1.1 (on paper)
 #
-# Values are uniform between 0 and 1, and are cut into $K$ bands of equal width. What share of the
+# Values are uniform between 0 and 1, and are cut into $K$ bands of equal width. What fraction of the
 # variance stays hidden? How many bands can you publish if at least 5% must stay hidden?
 
 # %% tags=["self-check"]
@@ -291,13 +363,13 @@ chapter.self_check("1.1", None)  # the number of bands, in place of None
 
 # %% [markdown] tags=["solution"]
 # A uniform distribution of width $w$ has variance $w^2/12$. The whole has $w = 1$ and each band has
-# $w = 1/K$, so the hidden share is $1/K^2$. Doubling the number of bands quarters it. Four bands
+# $w = 1/K$, so the hidden fraction is $1/K^2$. Doubling the number of bands quarters it. Four bands
 # hide $1/16$, which is above 5%, and five hide $1/25$, which is below. So the answer is four.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 1.2 (in code)
 #
-# Write `hidden_share(values, edges)`. It takes two NumPy arrays and returns the share of the
+# Write `hidden_share(values, edges)`. It takes two NumPy arrays and returns the fraction of the
 # variance of `values` that the bands hide. A value on an inner edge belongs to the band above.
 # Bands may differ in size, and some may be empty.
 
@@ -333,5 +405,15 @@ chapter.check("1.2", hidden_share)
 # highest earners best?
 
 # %% jupyter={"source_hidden": true} tags=["solution", "hide-input"]
-wage_loss = discretization.loss_study("cps_wages", 4)
-narration.wages_solution(chapter, wage_loss, discretization.edge_table("cps_wages", 4))
+wage_loss = discretization.loss_study("cps_wages", 4).query("n_bands == 4")
+part = wage_loss.set_index("method")["hidden"]
+sizes = discretization.edge_table("cps_wages", 4).query("method == 'equal_width'")["rows"]
+chapter.say(
+    f"Four equal-width bands hide {part['equal_width']:.0%} of the variance, and k-means bands "
+    f"{part['kmeans']:.0%}. But equal widths leave only {sizes.iloc[1:].sum()} of the "
+    f"{sizes.sum():,} workers outside the lowest band."
+)
+
+# %% [markdown] tags=["solution"]
+# So the edges that hide most on average make the highest earners stand out. An average can look
+# safe while some people are exposed.

@@ -31,10 +31,14 @@ import pandas as pd
 import seaborn as sns
 
 from uncoarsen.core.checks import check_fraction
+from uncoarsen.figures import band_pictures as pictures
+from uncoarsen.figures import band_tables as tables
+from uncoarsen.figures.text import percent
 from uncoarsen.figures.theme import INK, band_colours, new_figure
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter02 as narration
 from uncoarsen.studies.bands_paper import toy
+from uncoarsen.studies.bands_paper.claims.method import density_claims
+from uncoarsen.studies.bands_paper.comparisons import gain_intervals, median_intervals
 from uncoarsen.studies.bands_paper.latent_regressors import regressors_study
 from uncoarsen.studies.bands_paper.scores import score_split
 
@@ -75,11 +79,22 @@ by_band = pd.Series(y).groupby(codes)
 mu, sigma, n = by_band.mean(), by_band.std(ddof=0), by_band.count()
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.normals(chapter, data, exact)
+normals = toy.normal_table(data, exact)
+chapter.figure(
+    pictures.band_normals(toy.row_table(data, exact), normals),
+    "normals",
+    caption="Each band gets a bell curve of its own. Dotted lines are edges. The curves spill over "
+    "them, although no value in a band can.",
+    alt="A rising scatter of y against x, cut by three horizontal edges, with four bell curves "
+    "drawn sideways over a histogram of y.",
+)
+chapter.save(normals, "normals")
+gap = "The divisor of a band's standard deviation is not stated."
+chapter.choice("2.3", gap, "We divide by the band's exact count, as maximum likelihood does.")
 
 # %% [markdown]
 # A band is a slice of a bell, and a slice is no bell. To see how much that matters, compare
-# *distribution functions*: for each value, the share of the band that lies below it.
+# *distribution functions*: for each value, the fraction of the band that lies below it.
 
 # %%
 from scipy.stats import norm
@@ -91,8 +106,31 @@ for k in range(4):
     axes.plot(grid, norm.cdf(grid, mu[k], sigma[k]), color=INK, ls="--", lw=1)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
+axes.set(xlabel="Value $y$", ylabel="Fraction of the band\nbelow this value")
+chapter.figure(
+    figure,
+    "distribution_functions",
+    caption="Each band's true values (steps) and its normal (dashes). At an edge the values stop, "
+    "and the normal carries on.",
+    alt="Four rising step curves, one for each band, each followed by a dashed S-shaped curve.",
+)
+
+# %% [markdown]
+# The outer bands suit a normal least. Their values crowd against the one edge and trail away from
+# it, while a normal is symmetric. More exact rows cannot cure a wrong shape, as the table shows.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
 shapes = toy.shape_study(seed, repeats)
-narration.shapes(chapter, figure, shapes)
+gaps = median_intervals(shapes, ["band"], "distance")
+view = pd.DataFrame({"Band": gaps["band"]})
+view["Largest gap"] = tables.with_interval(gaps, "distance", "{:.2f}".format)
+chapter.table(
+    gaps,
+    "shapes",
+    view=view,
+    caption="The largest gap between a band's two curves, with 5,000 exact rows: the median of "
+    f"{repeats} draws, with its 95% interval.",
+)
 
 # %% [markdown]
 # ## The matrix $P$ (§2.3)
@@ -127,13 +165,28 @@ line = np.polyfit(x[exact], y[exact], deg=1)
 P_banded = densities(np.polyval(line, x[~exact]))
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.matrix(chapter, (P_exact, P_banded), codes, exact)
+matrices = {
+    "Exact rows: at the true value": (P_exact, codes[exact]),
+    "Banded rows: at the guess": (P_banded, codes[~exact]),
+}
+chapter.figure(
+    pictures.density_matrices(matrices),
+    "matrix",
+    caption="The matrix $P$, with its rows sorted by band. In the exact rows it nearly spells out "
+    "the band. In the banded rows it is only as sharp as the guess.",
+    alt="Two heat maps with four columns. The left has clean blocks along its diagonal. The right "
+    "has the same blocks, with stray stripes beside them.",
+)
 
 # %% [markdown]
+# On the right, a dark stripe outside its block is a row whose guess fell in the wrong band. Keep
+# those in mind: they are the method's weak spot.
+#
 # ## Four models (§2.4, §2.4.1)
 #
 # The paper compares four least-squares regressions. They differ only in their columns, which
-# together make the *design matrix* $D$. A band's *indicator* is a column that is 1 for the rows in that band and 0 elsewhere.
+# together make the *design matrix* $D$. A band's *indicator* is a column that is 1 for the rows in
+# that band and 0 elsewhere.
 #
 # | Model | Intercept and features | Band indicators | Densities $P$ |
 # |---|:-:|:-:|:-:|
@@ -145,12 +198,11 @@ narration.matrix(chapter, (P_exact, P_banded), codes, exact)
 # So model 2 against model 1, and model 4 against model 3, show what $P$ adds. Here is model 2.
 
 # %%
-import statsmodels.api as sm
-
 D_exact = np.column_stack([np.ones(exact.sum()), x[exact], P_exact])
 D_banded = np.column_stack([np.ones((~exact).sum()), x[~exact], P_banded])
 
-by_hand = sm.OLS(y[exact], D_exact).fit().predict(D_banded)
+beta = np.linalg.lstsq(D_exact, y[exact])[0]
+by_hand = D_banded @ beta
 
 # %% [markdown]
 # That is the whole method. The library's version takes a table with a column `band`, and a `y`
@@ -170,7 +222,23 @@ chapter.agree(by_hand, model.predict(data.X[~exact]), "Our estimates and the lib
 # - **A band can have too few exact values** for a standard deviation. The library then warns, and
 #   falls back on that of a uniform distribution across the band. Model 4 also drops the density of a
 #   band with one or two exact rows, since it would only repeat the indicator.
-#
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+chapter.choice(
+    "2.4.1",
+    "Models 3 and 4 are collinear, and some designs have more columns than rows.",
+    "We take the shortest least-squares solution, with the features and the exact values scaled to "
+    "run from 0 to 1.",
+)
+chapter.choice(
+    "2.3",
+    "A band may have too few different exact values for a standard deviation.",
+    "We use its width over √12, and its midpoint if it has no exact value. An open band counts as "
+    "being as wide as its neighbour. With one or two exact rows, model 4 leaves out the density, "
+    "which would repeat the band's indicator.",
+)
+
+# %% [markdown]
 # ## Three readings of model 2 (§2.3)
 #
 # Look again at `P_banded`. It was computed from $x$ alone. **A banded row's own band never enters
@@ -196,12 +264,22 @@ chapter.agree(by_hand, model.predict(data.X[~exact]), "Our estimates and the lib
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 variants = [(2, "as_written"), (2, "band_aware"), (2, "sampled")]
-narration.readings(chapter, toy.prediction_table(data, exact, seed, variants), data.bands.edges)
+chapter.figure(
+    pictures.estimates(toy.prediction_table(data, exact, seed, variants), data.bands.edges, 3),
+    "readings",
+    caption="Model 2's estimates (orange) over the true values (grey). As written, they form one "
+    "curve in $x$. Under the other readings, two rows with the same $x$ can get different "
+    "estimates.",
+    alt="Three scatter plots. In the first the estimates lie on one wavy curve. In the second they "
+    "form separate pieces. In the third they form a cloud around four pieces.",
+)
+gap = "As written, a banded row's densities ignore its band, yet the printed model 2 nears model 3."
+chapter.choice("2.3", gap, "We run three readings, and judge the paper by the one as written.")
 
 # %% [markdown]
 # ## Scoring estimates (§2.5)
 #
-# We score estimates $\hat y_i$ by their MSE, and by $R^2$, the share of the variance that they
+# We score estimates $\hat y_i$ by their MSE, and by $R^2$, the fraction of the variance that they
 # explain:
 #
 # $$
@@ -222,13 +300,31 @@ narration.readings(chapter, toy.prediction_table(data, exact, seed, variants), d
 #   [oracle](../book/glossary.md#oracle): it shows what the leak is worth.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.scores(chapter, pd.DataFrame(score_split(data, exact, seed, probes=True)))
+scores = pd.DataFrame(score_split(data, exact, seed, probes=True))
+scores = scores.drop(columns=["seconds", "fallback"])
+headings = {"model": "Model", "mse_in": "MSE in sample", "mse_out": "MSE out of sample"}
+view = tables.headed(scores, headings | {"r2_out": "R² out of sample"}, r2_out=percent)
+chapter.table(scores, "scores", view=view, caption="Every model on this one split.")
+chapter.choice(
+    "2.3",
+    "Banded rows' densities are divided by the band's total count in the formula, and by its "
+    "banded count in the prose.",
+    "We divide by its exact count. Chapters 2 and 6 also show the formula's version.",
+)
+gap = "No baseline uses the band without the features."
+chapter.choice("2.5", gap, "Every comparison also shows the band mean and the midpoint.")
 
 # %% [markdown]
+# Compare the first two lines. In sample, model 2 beats model 1, because its densities were made
+# from the very values that it is estimating. Out of sample that help is gone, but the coefficients
+# still count on it. The oracle keeps the help, and shows what they were counting on.
+#
+# One split proves little, so the next chapters repeat such comparisons many times.
+#
 # ## Scoring intervals (§2.5)
 #
 # [Chapter 4](04_bayesian_intervals.ipynb) puts an interval around each estimate. The paper scores
-# intervals by their [coverage](../book/glossary.md#coverage), the share of true values inside;
+# intervals by their [coverage](../book/glossary.md#coverage), the fraction of true values inside;
 # by their mean *width*; and by the *ratio* of coverage to width.
 #
 # We add the [interval score](../book/glossary.md#interval-score)
@@ -255,9 +351,26 @@ for level in (0.95, 0.20):
     }
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.interval_scores(chapter, tried)
+table = pd.DataFrame(tried).T.rename_axis("level").reset_index()
+headings = {name: name.capitalize() for name in table} | {"level": "Meant to hold"}
+chapter.table(
+    table,
+    "interval_scores",
+    view=tables.headed(table, headings, level=percent, coverage=percent),
+    caption="Two intervals around the same estimates, both scored as if they were offered as 95% "
+    "intervals.",
+)
+chapter.choice(
+    "2.5",
+    "Coverage counts estimates, and the width's divisor is one more than the number of rows.",
+    "We count true values, and divide by the number of banded rows.",
+)
 
 # %% [markdown]
+# The narrow interval misses most of the values, and yet the ratio does not hold that against it.
+# Values are densest near the estimate, so shrinking an interval tends to *raise* its ratio. The
+# interval score charges for the misses.
+#
 # ## Any regressor will do (§2.4)
 #
 # Nothing ties $P$ to least squares. Pass any scikit-learn model as `regressor=`. Here is ridge
@@ -291,16 +404,33 @@ first = results.query("repeat == 0 and regressor == 'ridge' and reading in ['any
 chapter.agree(errors, first["mse_out"], "Our errors and the study's")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.regressors(chapter, results)
+gains = gain_intervals(results, "model 2", "model 1", ["regressor"]).drop(columns="pair")
+cells, readings = tables.with_interval(gains, "gain"), gains["reading"].map(tables.READINGS)
+chapter.table(
+    gains,
+    "regressors",
+    view=tables.crossed(cells, gains["regressor"], readings, "Regressor"),
+    caption="How much of model 1's out-of-sample MSE model 2 removes on the cars, with "
+    f"{tables.share_text(share)} exact rows: the median of {repeats} splits, with its 95% "
+    "interval. A negative number is a loss.",
+)
 
 # %% [markdown]
+# The reading matters far more than the regressor. The last two columns are those in which $P$
+# carries the row's band, and the band is what model 1 lacks.
+#
 # ## The paper's claims
 #
-# A claim that depends on the reading gets a verdict under each, by the book's
-# [rules](../book/verdicts.md). The one that counts is **as written**.
+# The book's [rules](../book/verdicts.md) judge the method **as written**. Unfold a claim to see
+# what the other readings would change.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.verdicts(chapter, shapes, results)
+chapter.claims(density_claims(shapes, results))
+chapter.answer(
+    "They measure how typical a value would be of each band. But they need the value, so for a "
+    "banded row the paper computes them from a guess, and that guess never uses the row's band. "
+    "The model therefore looks better on the rows it was fitted to than on the rest."
+)
 
 # %% [markdown]
 # ## Take-aways
@@ -389,7 +519,17 @@ chapter.check("2.2", band_aware)
 # model 1? Does a gain show that *normal densities* are a good idea? Name the comparison that would.
 
 # %% jupyter={"source_hidden": true} tags=["solution", "hide-input"]
-narration.scarce_solution(chapter, regressors_study(seed, min(repeats, 6), 0.05))
+scarce = gain_intervals(regressors_study(seed, 10, 0.05), "model 2", "model 1", ["regressor"])
+cut = scarce.groupby("reading")["gain"].median()
+chapter.say(
+    f"Over ten splits, model 2's MSE is typically {tables.change(cut['as_written'])} than model "
+    f"1's as written, and {tables.change(cut['band_aware'])} under the band-aware reading."
+)
+
+# %% [markdown] tags=["solution"]
+# The band-aware and sampled readings know the band and model 1 does not, so their gain may come
+# from the band alone. The fair test of the densities is model 4 against model 3, since both know
+# the band.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 2.4 (in code)

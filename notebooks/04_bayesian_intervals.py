@@ -21,29 +21,31 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 50  # Fresh draws of the data for each setting
+repeats: int = 30  # Fresh draws of the data for each setting
 shares: list = [0.05, 0.2, 0.5, 0.8]  # Shares of exact rows
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]
-import warnings
+import inspect
 
 import numpy as np
 import pandas as pd
 
-from uncoarsen.core.checks import UncoarsenWarning
+from uncoarsen.core.notices import collected_notices
+from uncoarsen.figures import band_pictures as pictures
+from uncoarsen.figures import band_results as plots
+from uncoarsen.figures import band_tables as tables
 from uncoarsen.figures.theme import BLUE, INK, LIGHT, new_figure
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter04 as narration
-from uncoarsen.studies.bands_paper import toy, toy_intervals
+from uncoarsen.studies.bands_paper import comparisons, toy, toy_intervals
+from uncoarsen.studies.bands_paper.claims import toy as claims
+from uncoarsen.studies.bands_paper.claims.judging import self_check
 from uncoarsen.studies.bands_paper.scores import read_shares
 
 chapter = Chapter(
     "04_bayesian_intervals", seed=seed, repeats=repeats, shares=shares, scheduler=scheduler
 )
 shares = read_shares(shares)
-# The sampler's diagnostics are put into words below.
-warnings.filterwarnings("ignore", "The sampler", UncoarsenWarning)
 
 # %% [markdown] tags=["goals"]
 # **You will learn to**
@@ -53,7 +55,8 @@ warnings.filterwarnings("ignore", "The sampler", UncoarsenWarning)
 # - tell an interval for a mean from an interval for a new value.
 #
 # **Before you start:** [chapter 3](03_toy_example.ipynb), and priors and posteriors as in the
-# [primer](../book/primer.md). One section uses matrix algebra, and can be skimmed. **Time:** about an hour.
+# [primer](../book/primer.md). Two sections use matrix algebra, and can be skimmed.
+# **Time:** about an hour.
 
 # %% [markdown]
 # ## The model (§2.4.2)
@@ -100,7 +103,7 @@ with pm.Model() as as_printed:
 
 # %%
 U, s, Vt = np.linalg.svd(D, full_matrices=False)
-s.round(2)
+print(s.round(2))
 
 # %% [markdown]
 # The zero belongs to the cigar's long axis. The data say nothing about it and it changes no estimate,
@@ -121,18 +124,21 @@ s.round(2)
 # hand. `pm.Data` marks slots for the data, so that PyMC need compile the model only once.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.rotated_model(chapter)
+from uncoarsen.bands.paper.nuts import rotated_model
+
+chapter.say(f"```python\n{inspect.getsource(rotated_model)}```")
 
 # %% [markdown]
-# Now we fit it. We pass `scale=False` to apply the priors to the raw numbers, as the paper appears to. By default the
-# library standardises first, so that the priors suit data in any units.
+# Now we fit it. We pass `scale=False` to apply the priors to the raw numbers, as the paper appears
+# to. By default the library standardises first, so that the priors suit data in any units.
 
 # %%
 from uncoarsen import BayesianLatentDensityRegressor
 
 settings = {"model": 3, "scale": False, "random_state": seed}
 sampled = BayesianLatentDensityRegressor(data.bands, **settings)
-trace = sampled.fit(data.X, y).to_inference_data(predictive=True)
+with collected_notices():  # `fit` warns of a poor run. We shall check for ourselves.
+    trace = sampled.fit(data.X, y).to_inference_data(predictive=True)
 
 # %% [markdown]
 # ## Can we trust the sampler?
@@ -140,20 +146,38 @@ trace = sampled.fit(data.X, y).to_inference_data(predictive=True)
 # The sampler ran four times, independently. Each run is a *chain*. The ArviZ library gives three
 # checks, the first two in the form of [Vehtari and others](../book/references.md#vehtari2021).
 #
-# - **R-hat** compares the chains. It is near 1 when they agree.
-# - The **effective sample size** (ESS) is how many independent draws ours are worth. We want at least 400.
+# - **R-hat** compares the chains. It is near 1 when they agree, and we want it below 1.05.
+# - The **effective sample size** (ESS) is how many independent draws ours are worth. We want at
+#   least 400.
 # - A **divergence** is a step at which the sampler lost its way. We want none.
 
 # %%
 import arviz as az
 
-checks = az.summary(trace, var_names=["theta", "sigma"], round_to="none")
+names = ["theta", "sigma"]
+print(f"Worst R-hat: {az.rhat(trace, var_names=names).to_dataarray().max():.3f}")
+print(f"Smallest ESS: {az.ess(trace, var_names=names).to_dataarray().min():,.0f}")
+print(f"Divergences: {trace.sample_stats['diverging'].sum():d}")
 
 figure, axes = new_figure(1, 2, height=2.5, width_ratios=[1, 2])
 _ = az.plot_trace(trace, var_names=["sigma"], compact=False, axes=axes[None, :])
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.diagnostics(chapter, figure, checks, sampled.diagnostics_)
+axes[0].set(title="Where each chain went", xlabel=r"Noise $\sigma$", ylabel="Density")
+axes[1].set(title="Its path", xlabel="Draw", ylabel=r"Noise $\sigma$")
+chapter.figure(
+    figure,
+    "trace",
+    caption="Four chains' draws of σ. Healthy chains give similar curves on the left, and overlap "
+    "without drifting on the right.",
+    alt="Four density curves of sigma, beside four jagged traces of its draws.",
+)
+chapter.choice(
+    "2.4.2",
+    "The sampler and its settings are not stated.",
+    "We use NUTS with four chains of 500 draws, on rotated coefficients. Repeats use quadrature, "
+    "which the sampler is checked against.",
+)
 
 # %% [markdown]
 # ## The same answer without a sampler
@@ -199,7 +223,29 @@ solved = BayesianLatentDensityRegressor(data.bands, method="exact", **settings).
 chapter.agree(centre, solved.predict(data.X[~exact]), "Our estimates and the library's", atol=1e-6)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.sampler(chapter, toy_intervals.sampler_study(seed, shares))
+fits = toy_intervals.sampler_study(seed, shares)
+fits = fits.merge(comparisons.printed_results(2)[["share", "model", "printed_seconds"]], how="left")
+apart = (fits["width_nuts"] / fits["width_exact"] - 1).abs().max()
+chapter.say(
+    f"Over {len(fits)} fits, the sampler's intervals are within {apart:.1%} of quadrature's in "
+    "width. From here on we use quadrature, which is quicker."
+)
+gap = "It is not stated whether the data are scaled before the priors apply."
+chapter.choice("2.4.2", gap, "For Table 2 we do not scale. The library scales by default.")
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+headings = {"share": "Exact", "model": "Model", "r_hat": "R-hat", "ess_bulk": "ESS"}
+headings |= {"divergences": "Divergences", "width_nuts": "Width, NUTS"}
+headings |= {"width_exact": "Width, quadrature", "printed_seconds": "Seconds, printed"}
+view = tables.headed(fits, headings | {"seconds": "Seconds, ours"}, r_hat="{:.3f}".format)
+chapter.table(
+    fits,
+    "table2_sampler",
+    fold=True,
+    view=view,
+    caption="The sampler against quadrature on one draw of 1,000 rows. Our times leave out the one "
+    "compilation, and come from another machine than the paper's.",
+)
 
 # %% [markdown]
 # ## Can we trust the model?
@@ -218,12 +264,24 @@ shades = [LIGHT, INK, BLUE]
 _ = az.plot_ppc(trace, num_pp_samples=40, mean=False, colors=shades, random_seed=seed, ax=left)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.predictive_check(chapter, figure, outside)
+chapter.figure(
+    pictures.outside_bands(figure, outside),
+    "predictive_check",
+    caption=f"Invented data (grey) against the real data (black). On average {outside.mean():.0%} "
+    "of the invented values fall outside their own band, which no real value can.",
+    alt="On the left, a black density curve among many grey ones. On the right, a grey histogram "
+    "that lies well to the right of a black line at zero.",
+)
 
 # %% [markdown]
+# The overall shape is an easy test. Staying inside the band is a harder one, and the model fails
+# it. It treats the band as a hint, when it is a hard limit.
+# [Chapter 11](11_recovering_values.ipynb) builds a model that respects it.
+#
 # ## Two kinds of interval (§2.5, §3.5)
 #
-# Take a banded row $i$, and write $D_i$ for its row of the design matrix. We can ask two questions about it.
+# Take a banded row $i$, and write $D_i$ for its row of the design matrix. We can ask two questions
+# about it.
 #
 # 1. **Where is the mean** of all rows like this one? That is $D_i\beta$. We are unsure only
 #    because $\beta$ is unsure, and enough exact rows remove the doubt.
@@ -247,17 +305,27 @@ narration.predictive_check(chapter, figure, outside)
 # %%
 within = rotated**2 @ (100 * grid[:, None] ** 2 / t).T
 of_the_mean = (within + (means - centre[:, None]) ** 2) @ weights
-variances = {"mean": of_the_mean, "new value": of_the_mean + weights @ grid**2}
+variances = {"the mean": of_the_mean, "a new value": of_the_mean + weights @ grid**2}
 
 miss = np.abs(data.y[~exact] - centre)
-covered = {kind: np.mean(miss <= 1.96 * np.sqrt(v)) for kind, v in variances.items()}
+for kind, variance in variances.items():
+    print(f"Intervals for {kind} hold {np.mean(miss <= 1.96 * np.sqrt(variance)):.0%}")
 
-ends = np.column_stack(norm.interval(0.95, centre, np.sqrt(variances["new value"])))
+ends = np.column_stack(norm.interval(0.95, centre, np.sqrt(variances["a new value"])))
 theirs = solved.predict_interval(data.X[~exact])
 chapter.agree(ends, theirs, "Our intervals and the library's", atol=1e-6)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.two_kinds(chapter, covered, toy_intervals.interval_table(data, exact, seed))
+chapter.figure(
+    pictures.intervals(toy_intervals.interval_table(data, exact, seed)),
+    "intervals",
+    paper="Figure 5",
+    caption="95% intervals for the mean (dark) and for a new value (pale). The dots are the banded "
+    "rows' true values, and only the pale intervals are meant to hold them. Models 3 and 4 have "
+    "one ribbon for each band.",
+    alt="Four scatter plots, each with a thin dark ribbon inside a wide pale one. Most dots lie "
+    "inside the pale ribbon and outside the dark one.",
+)
 
 # %% [markdown]
 # ## Which kind did the paper print? (§3.5)
@@ -269,8 +337,7 @@ narration.two_kinds(chapter, covered, toy_intervals.interval_table(data, exact, 
 
 # %%
 draw, known = toy.toy_split(seed, rows=1000, share=shares[0], repeat=0)
-solved.fit(draw.X, draw.observed(known))
-low, high = solved.predict_interval(draw.X[~known]).T
+low, high = solved.fit(draw.X, draw.observed(known)).predict_interval(draw.X[~known]).T
 trial = np.mean((low <= draw.y[~known]) & (draw.y[~known] <= high)), np.mean(high - low)
 
 results = toy_intervals.intervals_study(seed, repeats, shares, large_repeats=min(repeats, 10))
@@ -279,28 +346,97 @@ first = results.query("rows == 1000 and model == 'model 3' and kind == 'new valu
 chapter.agree(trial, first[["coverage", "width"]], "Our trial and the study's first")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.coverage(chapter, results)
+measures = ["coverage", "width", "ratio"]
+summary = comparisons.beside_printed(results, 2, ["rows", "share", "kind"], [*measures, "score"])
+chapter.figure(
+    plots.coverage_panels(summary.query("rows == 1000 and reading in ['any', 'as_written']")),
+    "coverage",
+    caption="An interval for the mean covers *less* as the data grow. The curves show the models "
+    f"as written at 1,000 rows: the median and 5th to 95th centile of {repeats} draws. The dotted "
+    "line is 95%.",
+    alt="Four line charts of coverage against the share of exact rows. Intervals for a new value "
+    "stay near 95% and intervals for the mean fall. The printed crosses fall for models 1 and 2 "
+    "and stay high for models 3 and 4.",
+)
+chapter.save(summary[["rows", "share", "kind", "model", "reading", "score"]], "interval_scores")
+
+# %% [markdown]
+# Follow the crosses. For models 1 and 2 the printed coverage falls as the data grow, which is the
+# mark of an interval for the mean. For models 3 and 4 it stays near 95%, like that of an interval
+# for a new value. So the paper's table appears to mix the two kinds.
+#
+# That does not explain everything. As the first table below shows, the printed intervals of models
+# 1 and 2 are wider than our intervals for the mean.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+for kind, words in (("mean", "the mean"), ("new value", "a new value")):
+    chapter.table(
+        **tables.printed_beside_ours(summary[summary["kind"] == kind], measures),
+        name=f"table2_{kind.replace(' ', '_')}",
+        paper="Table 2",
+        fold=True,
+        caption=f"Our intervals for {words} beside the printed ones: the median of {repeats} "
+        f"draws ({min(repeats, 10)} at 10,000 rows), with the 5th and 95th centile.",
+    )
+gap = "Table 2 appears to mix intervals for the mean with intervals for a new value."
+chapter.choice("3.5", gap, "We show both kinds, and judge claims on intervals for a new value.")
 
 # %% [markdown]
 # ### The prior is not as vague as it looks
 #
 # A standard deviation of 10 sounds generous. But the densities were divided by $n_k$, so they are
 # tiny, and they need coefficients far above 10 to have much effect. The prior all but rules
-# those out. It quietly turns the densities down, and pulls model 2 towards model 1 and model 4 towards
-# model 3. Least squares, which has no prior, is not affected (exercise 2.1).
+# those out. It quietly turns the densities down, and pulls model 2 towards model 1 and model 4
+# towards model 3. Least squares, which has no prior, is not affected (exercise 2.1).
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.prior_pull(chapter, results)
+predictive, keys = claims.predictive_rows(results), ["model", "reading", "share"]
+pull = predictive.groupby(keys)["distance"].median().reset_index()
+cells, columns = pull["distance"].map("{:.2f}".format), pull["share"].map(tables.share_text)
+chapter.table(
+    pull,
+    "prior_pull",
+    view=tables.crossed(cells, tables.variant_names(pull), columns + " exact", "Model"),
+    caption="The typical distance between the Bayesian and the least-squares estimates, where the "
+    "noise has σ = 1.",
+)
+
+# %% [markdown]
+# The prior bites only on the tiny columns. Models 1 and 3 have none, and the sampled reading
+# escapes because its rows of $P$ sum to 1.
+#
+# With the densities turned down, they can do little to the intervals, for good or ill.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+headings = {"width_cut": "Cut in width", "score_cut": "Cut in interval score"}
+headings |= {"coverage_rise": "Rise in coverage", "ratio_cut": "Cut in ratio"}
+changes = claims.interval_changes(predictive).groupby(keys)[list(headings)].median().reset_index()
+shows = dict.fromkeys(headings, tables.tenths)
+chapter.table(
+    changes,
+    "interval_effects",
+    fold=True,
+    view=tables.headed(changes, {"model": "Model", "share": "Exact", **headings}, **shows),
+    caption="What the densities do to the intervals for a new value: model 2 against model 1, and "
+    "model 4 against model 3. Medians over the draws of 1,000 rows.",
+)
 
 # %% [markdown]
 # ## The paper's claims
 #
 # The [rules](../book/verdicts.md) use 1,000 rows, as Table 2 appears to, and intervals for a new
-# value, since those are what the paper describes. They also use its priors on the raw numbers,
-# which leave the densities little room to matter.
+# value, since those are what the paper describes. So where the paper finds model 1's intervals too
+# narrow, it is right about the ones that it printed, and we test the ones that it meant.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.verdicts(chapter, results)
+chapter.claims(claims.interval_claims(results))
+chapter.save(self_check(claims.interval_statements, 2), "self_check")
+chapter.answer(
+    "There are two kinds of interval, and the paper's table appears to mix them. One is for a "
+    f"row's own value, and ours hold about {predictive['coverage'].median():.0%} of the values. "
+    "The other is for the mean of similar rows. It is far narrower, and is not meant to hold "
+    "single values at all."
+)
 
 # %% [markdown]
 # ## Take-aways
@@ -382,4 +518,14 @@ chapter.check("4.2", new_value_interval)
 
 # %% jupyter={"source_hidden": true} tags=["solution", "hide-input"]
 extremes = pd.DataFrame(toy_intervals.intervals_cell(seed, 1000, [0.01, 0.8], 0))
-narration.extremes_solution(chapter, extremes)
+widths = extremes.query("model == 'model 1'").groupby("kind")["width"]
+factor = widths.first() / widths.last()
+chapter.say(
+    f"On one draw, the interval for the mean is {factor['mean']:.1f} times as wide with 10 exact "
+    f"rows as with 800. For a new value the factor is {factor['new value']:.1f}."
+)
+
+# %% [markdown] tags=["solution"]
+# For the mean we expect a factor near $\sqrt{800/10} \approx 9$. The interval for a new value is
+# mostly noise, which no number of rows removes. With 10 rows the interval for the mean covers more
+# values only because the model knows less.

@@ -29,16 +29,21 @@ scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 # %% tags=["setup"]
 import numpy as np
 import pandas as pd
-import seaborn as sns
 
 from uncoarsen.bands.binning import choose_edges
 from uncoarsen.bands.splits import stratified_split
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.seeds import derive_seed
-from uncoarsen.figures.theme import BLUE, RED, new_figure
+from uncoarsen.figures import band_pictures as pictures
+from uncoarsen.figures import band_results as plots
+from uncoarsen.figures import band_tables as tables
+from uncoarsen.figures.theme import BLUE, GREY, new_figure
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter05 as narration
+from uncoarsen.studies.bands_paper import comparisons
+from uncoarsen.studies.bands_paper.claims.judging import self_check
+from uncoarsen.studies.bands_paper.claims.salary import salary_claims, salary_statements
 from uncoarsen.studies.bands_paper.salary import salary_study
-from uncoarsen.studies.bands_paper.scores import expecting_fallbacks, read_shares
+from uncoarsen.studies.bands_paper.scores import read_shares
 
 chapter = Chapter(
     "05_salary_simulation",
@@ -95,13 +100,31 @@ def street_survey(repeat):
 features, salary, bands, exact = street_survey(repeat=0)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.survey(chapter, features.assign(salary=salary), bands, shares[0])
+chapter.figure(
+    pictures.salary_survey(features.assign(salary=salary), bands.edges),
+    "survey",
+    paper="Figure 6",
+    caption="Salary rises with the features and fans out as it rises, which leaves a long upper "
+    "tail. Dotted lines are the edges.",
+    alt="Four scatter plots of salary against age, experience, education and hours, beside a "
+    "histogram of salary that is skewed to the right.",
+)
+top = bands.assign(salary) == len(bands) - 1
+chapter.say(
+    f"The top band holds {top.sum():,} of the 3,000 people, with {exact[top].sum():,} exact."
+)
+gap = "The salary's scale and its edges are not stated."
+chapter.choice("4.1", gap, "We scale it to run from 0 to 1, and cut four bands of equal width.")
 
 # %% [markdown]
+# Equal widths leave the top band nearly empty, so its normal often needs the fallback of
+# [chapter 2](02_latent_densities.ipynb). The library warns of that. We expect it here, and hold the
+# warning back.
+#
 # ## The experiment (§4.2)
 #
 # One trial fits the four models to the people who stated their salary, and scores them on those who
-# ticked a band. The thin top band may make the library warn, which we expect here and silence.
+# ticked a band.
 
 # %%
 from sklearn.metrics import r2_score
@@ -112,11 +135,10 @@ X = features.assign(band=bands.assign(salary))
 
 scores = []
 for number in (1, 2, 3, 4):
-    with expecting_fallbacks():
+    with collected_notices():
         model = LatentDensityRegressor(bands, model=number).fit(X, salary.where(exact))
     scores.append(r2_score(salary[~exact], model.predict(X[~exact])))
-
-np.round(scores, 3).tolist()
+    print(f"model {number}: R² {scores[-1]:.1%}")
 
 # %% [markdown]
 # The paper's Table 3 has four data sets. We take 1 and 2 to be the two equations with 3,000 rows,
@@ -137,35 +159,98 @@ chapter.agree(scores, first["r2_out"], "Our trial and the study's first", rtol=1
 # tests our edges.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.rebuild(chapter, results)
+summary = comparisons.beside_printed(results, 3, ["dataset", "share"])
+plain = summary[summary["model"].isin(["model 1", "model 3"])]
+rebuild = plain.groupby(["dataset", "model"])[["printed_r2_out", "r2_out"]].median()
+view = rebuild.map(tables.tenths).set_axis(["printed", "ours"], axis=1).unstack()
+chapter.table(
+    rebuild.reset_index(),
+    "rebuild",
+    view=view.swaplevel(axis=1)[["model 1", "model 3"]].rename_axis("Data set"),
+    caption="Out-of-sample R² of the two models without densities, as the median over the shares. "
+    "The nearer the pairs, the better our rebuild.",
+)
+gap = "Salary is written as a linear sum, and also called log-normal."
+chapter.choice("4.1", gap, "We exponentiate the sum with its noise, whose 0.1 and 0.2 are SDs.")
 
 # %% [markdown]
-# Now for all the models.
+# Data sets 1 and 3 follow equation 1, and model 1 matches closely there. Under equation 2 the match
+# is looser, so some detail of that population may differ from ours. Now for all the models.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.errors(chapter, results)
+chapter.figure(
+    plots.error_panels(summary[summary["share"] == shares[0]]),
+    "errors",
+    caption=f"Errors over {repeats} draws of each data set. Further left is better.",
+    alt="Four dot plots of mean squared error for ten models, with crosses for the printed values.",
+)
+gap = "The text speaks of six data sets; Table 3 has four."
+chapter.choice("4.2", gap, "We take them to be equations 1 and 2 at 3,000 rows, then at 5,000.")
+gap = "Education and rating are uniform, but may or may not be whole numbers."
+chapter.choice("4.1", gap, "We draw every feature from a continuous uniform distribution.")
 
 # %% [markdown]
+# A bar that runs off its panel means that some draws went wildly wrong. A normal fitted to two or
+# three values can be a narrow spike. Its column is then nearly zero in the exact rows and gets a
+# huge coefficient, which any banded row that lands on the spike must pay.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+for part, sample in (("out", "Out-of-sample"), ("in", "In-sample")):
+    chapter.table(
+        **tables.printed_beside_ours(summary, [f"mse_{part}", f"r2_{part}"]),
+        name=f"table3_{part}",
+        paper="Table 3",
+        fold=True,
+        caption=f"{sample} scores: the median of {repeats} draws, with the 5th and 95th centile. "
+        "The lowest MSE of each setting is bold.",
+    )
+
+# %% [markdown]
+# For model 2 the paper reports an MSE 3 to 5 times smaller than model 1's, which is 67% to 80%
+# lower. We pair the models draw by draw, to see which reading comes near those crosses.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+gains = comparisons.density_gains(results, ["dataset", "share"], 3)
+chapter.figure(
+    plots.gain_panels(gains),
+    "density_effects",
+    caption="The densities help where a mark lies left of the line, and harm where it lies right. "
+    "Each mark is a median over the draws, with its 95% interval. A change of more than tenfold is "
+    "drawn as tenfold.",
+    alt="Two dot plots of the change in error from adding the densities, with one row for each "
+    "data set and share, and one mark for each reading.",
+)
+chapter.save(gains, "gains")
+
+# %% [markdown]
+# The crosses lie among the readings that know the band. As written, model 2 gains far less than the
+# paper prints. But it does gain, which it did not in the toy example.
+#
 # ## Information, or curvature?
 #
-# In the toy example, model 2 as written could only lose. Here it can gain, though it still never
-# sees a banded row's band. Why?
+# As written, model 2 never sees a banded row's band. So where can its gain come from?
 #
 # Look at what a straight line gets wrong. Its *residuals* are the true values less the estimates.
 
 # %%
-import statsmodels.api as sm
-
-D = sm.add_constant(features)
+from sklearn.linear_model import LinearRegression
 
 figure, panels = new_figure(1, 2, height=2.9)
 for axes, value in zip(panels, (salary, np.log(salary)), strict=True):
-    line = sm.OLS(value, D).fit()
-    look = {"color": BLUE, "scatter_kws": {"s": 2}, "line_kws": {"color": RED}}
-    sns.regplot(x=line.fittedvalues, y=line.resid, order=2, ci=None, ax=axes, **look)
+    estimate = LinearRegression().fit(features, value).predict(features)
+    axes.plot(estimate, value - estimate, ".", markersize=2, color=BLUE)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.curvature(chapter, figure)
+for axes, name in zip(panels, ("salary", "log salary"), strict=True):
+    axes.axhline(0, color=GREY, lw=0.8)
+    axes.set(title=f"A line fitted to {name}", xlabel="Estimate", ylabel="Residual")
+chapter.figure(
+    figure,
+    "residuals",
+    caption="A straight line misses the salaries in a pattern: too low at both ends, and too high "
+    "in between. On logarithms no pattern is left.",
+    alt="Two scatter plots of residuals. The left bends like a U. The right is a level cloud.",
+)
 
 # %% [markdown]
 # The true relation is curved, because the salary is the exponential of a sum. Each density column
@@ -180,24 +265,45 @@ narration.curvature(chapter, figure)
 on_logs = []
 for repeat in range(repeats):
     features, salary, _, exact = street_survey(repeat)
-    D = sm.add_constant(features)
-    line = sm.OLS(np.log(salary[exact]), D[exact]).fit()
-    on_logs.append(r2_score(salary[~exact], np.exp(line.predict(D[~exact]))))
+    line = LinearRegression().fit(features[exact], np.log(salary[exact]))
+    on_logs.append(r2_score(salary[~exact], np.exp(line.predict(features[~exact]))))
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.logarithms(chapter, results, on_logs)
+same = results.query("dataset == 1 and share == @shares[0] and model.str.startswith('model')")
+logs = pd.DataFrame({"model": "regression on logarithms", "r2_out": on_logs})
+both = pd.concat([same.assign(model=tables.variant_names(same)), logs])
+race = comparisons.median_intervals(both, ["model"], "r2_out")
+cells = tables.with_interval(race, "r2_out", tables.tenths).str.replace("\n", " ")
+chapter.table(
+    race,
+    "logarithms",
+    view=pd.DataFrame({"Model": race["model"], "R²": cells}),
+    caption=f"Out-of-sample R² on data set 1 with {tables.share_text(shares[0])} exact rows: the "
+    f"median of the same {repeats} draws, with its 95% interval.",
+)
 
 # %% [markdown]
+# The last line never saw a band. It does so well because it has the true form, and so has only the
+# noise left to miss. We knew that form, but logarithms are anyone's first step with salaries.
+#
 # This matters for privacy. Recovery that the features alone allow is not the fault of the bands.
 # To judge a [release](../book/glossary.md#release), compare the best guess *with* it against the
 # best guess *without* it. [Chapter 13](13_designing_a_release.ipynb) does so.
 #
 # ## The paper's claims
 #
-# The book's [rules](../book/verdicts.md) judge our rerun first, and then the paper's own table.
+# The book's [rules](../book/verdicts.md) judge the method as written, on all four data sets.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.verdicts(chapter, results, on_logs)
+chapter.claims(salary_claims(results))
+chapter.save(self_check(salary_statements, 3), "self_check")
+cut = gains.query("pair == 'model 2 against model 1' and reading == 'as_written'")["gain"].median()
+chapter.answer(
+    f"As the paper writes them, they make a straight line's error {tables.change(cut)}. But what "
+    "they offer the line is a way to bend, and no news about the band. A plain regression on the "
+    f"logarithm of salary explains {race['r2_out'].iloc[-1]:.0%} of the variance with no bands at "
+    f"all. The best of the paper's models explains {race['r2_out'].iloc[:-1].max():.0%}."
+)
 
 # %% [markdown]
 # ## Take-aways
@@ -270,5 +376,16 @@ chapter.check("5.2", mean_salary)
 # better or worse? What does that suggest about the edges behind the printed table?
 
 # %% jupyter={"source_hidden": true} tags=["solution", "hide-input"]
-runs = {method: salary_study(seed, 3, [0.05], method) for method in ("equal_width", "quantile")}
-narration.edges_solution(chapter, runs)
+r2 = {}
+for method in ("equal_width", "quantile"):
+    rerun = salary_study(seed, 3, [0.05], method).query("dataset == 1 and model == 'model 3'")
+    r2[method] = rerun["r2_out"].median()
+chapter.say(
+    f"On data set 1 with 5% exact rows, model 3's R² is {r2['equal_width']:.0%} with equal widths "
+    f"and {r2['quantile']:.0%} with quantile edges. The paper prints 94%."
+)
+
+# %% [markdown] tags=["solution"]
+# Most of the variance lies in the long tail. Quantile edges put the whole tail in one band and so
+# hide it, while equal widths cut it up. The nearer of the two figures is the better guess at the
+# paper's edges.

@@ -21,7 +21,7 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 30  # Random splits of each small data set
+repeats: int = 60  # Random splits of each small data set
 large_repeats: int = 12  # Random splits of a data set of over 10,000 rows
 shares: list = [0.05, 0.1, 0.2]  # Shares of exact rows
 datasets: str = "auto_mpg,boston,student,automobile,california,bike"  # Data sets to run
@@ -30,22 +30,27 @@ target: str = ""  # Its column of exact values
 edges: str = ""  # Edges for that column with commas between, inf for an open end
 features: str = ""  # Its only columns to use as features, with commas between
 exclude: str = ""  # Its columns that are no features, with commas between
-regressor: str = ""  # Import path of a scikit-learn regressor; empty for least squares
+regressor: str = ""  # A scikit-learn regressor's import path, with any settings in brackets
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]
 import numpy as np
 import pandas as pd
-import seaborn as sns
 
 from uncoarsen.bands.splits import stratified_split
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.seeds import derive_seed
-from uncoarsen.figures.theme import new_figure
+from uncoarsen.figures import band_results as plots
+from uncoarsen.figures import band_tables as tables
+from uncoarsen.figures.text import listing, literal
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter06 as narration
+from uncoarsen.studies.bands_paper import comparisons
 from uncoarsen.studies.bands_paper.benchmarks import benchmark_study
+from uncoarsen.studies.bands_paper.claims.benchmarks import benchmark_claims, benchmark_statements
+from uncoarsen.studies.bands_paper.claims.judging import self_check
+from uncoarsen.studies.bands_paper.own_data import read_own
 from uncoarsen.studies.bands_paper.protocol import choose_protocol
-from uncoarsen.studies.bands_paper.scores import expecting_fallbacks, read_shares
+from uncoarsen.studies.bands_paper.scores import read_shares
 
 chapter = Chapter(
     "06_benchmarks",
@@ -90,18 +95,53 @@ shares = read_shares(shares)
 # column built on a racist assumption, which we keep only to match the paper.
 #
 # You can also run this chapter [on a file of your own](../book/manual/reruns.md), or with another
-# regressor.
+# regressor. The paper's numbers and our verdicts then drop out, while the prose still describes the
+# paper's experiment.
 #
 # First we check that we hold the same data. The paper calls its targets "normalized". We take
 # that to mean scaled to run from 0 to 1, and its Table 5 lets us test the guess.
 
 # %%
-run = choose_protocol(datasets, data, target, edges, features, exclude, regressor)
+own = read_own(data, target, edges, features, exclude)  # None unless you give a file
+run = choose_protocol(datasets, own, regressor)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.data(chapter, run)
+if own:
+    chapter.say(literal(" ".join([f"Your features are {listing(own.features)}.", *own.notices])))
+columns = {
+    "min": ("Minimum", ",g"),
+    "mean": ("Mean", ",.6g" if own else ",.2f"),
+    "max": ("Maximum", ",g"),
+}
+chapter.table(
+    **tables.described(run.described, **columns, bands=("Bands", ""), edges=("Edges", "")),
+    name="table4",
+    paper=None if own else "Table 4",
+    caption="The targets in their own units, and their edges. Any printed values are in brackets.",
+)
+chapter.choice(
+    "5.1",
+    "The normalisation is not stated.",
+    "We scale the target and each numeric feature to run from 0 to 1, which reproduces Table 5.",
+)
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+columns = {"target": ("Target", ""), "unit": ("Unit", ""), "rows": ("Rows", ",")}
+columns |= {"features": ("Columns", ","), "ratio": ("Rows a column", ",.1f")}
+columns |= {"scaled_mean": ("Mean", ".4f"), "scaled_iqr": ("IQR", ".4f")}
+chapter.table(
+    **tables.described(run.described, **columns),
+    name="table5",
+    paper=None if own else "Table 5",
+    caption="Sizes, and the scaled targets' mean and interquartile range (IQR). The columns "
+    "include the target, and one for each category of a text feature.",
+)
 
 # %% [markdown]
+# On the paper's data, the scaled means and ranges match to four decimals. That would hardly happen
+# with other rows or another scaling. The numbers of columns differ for Automobile and Bike, so
+# there our features are not quite the paper's.
+#
 # ## One split, by hand (§5.2)
 #
 # We start with chapter 1's cars. Scale their fuel economy, band it, and hide all but a fifth of
@@ -155,12 +195,12 @@ state = derive_seed(seed, name, shares[0], 0, "draws")  # For a regressor that d
 trial = []
 for number in (1, 2, 3, 4):
     model = LatentDensityRegressor(table.bands, number, regressor=run.regressor, random_state=state)
-    with expecting_fallbacks():
+    with collected_notices():
         model.fit(table.X, table.observed(exact))
     trial.append(np.mean((table.y[~exact] - model.predict(table.X[~exact])) ** 2))
 
 # %% [markdown]
-# The study repeats this for each data set, share and reading. Every model meets the same splits. We
+# The study repeats this for each data set, share of exact rows and reading. Every model meets the same splits. We
 # report medians, because a regression on so few rows now and then goes wildly wrong.
 
 # %%
@@ -172,21 +212,81 @@ first = errors.loc[name, shares[0], 0].filter(like="model")
 chapter.agree(trial, first, "Our trial and the study's first", rtol=1e-4)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.errors(chapter, run, results)
+summary = run.summary(results)
+main = summary.query("reading not in ['literal', 'oracle']")
+splits = f"{repeats} splits ({large_repeats} of a data set of over 10,000 rows)"
+chapter.figure(
+    plots.error_panels(main[main["share"] == shares[0]], run.titles),
+    f"errors_{100 * shares[0]:g}".replace(".", "_"),
+    caption=f"Errors over {splits}. Only models left of the dashed line beat the band mean. Long "
+    "bars run off their panels.",
+    alt="One dot plot for each data set, of mean squared error for ten models.",
+)
+chapter.choice(
+    "5.1",
+    "The features, and the handling of text and missing values, are not stated.",
+    "We drop the car's name, the two earlier grades and the date. Each category gets a column, and "
+    "a missing number becomes its column's median.",
+)
+
+# %% [markdown]
+# Start with California and Bike. They are so large that the split hardly matters, so the bars are
+# short and the test is sharp. There our models 1 and 3 land on the printed crosses. Models 2 and 4
+# as written do not, so whatever differs between us and the paper lies in the densities.
+#
+# On the small data sets the bars are long, and one printed split could fall almost anywhere along
+# them.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+for part, sample in (("out", "Out-of-sample"), ("in", "In-sample")):
+    chapter.table(
+        **tables.printed_beside_ours(main, [f"mse_{part}", f"r2_{part}"], run.titles),
+        name=f"table6_{part}",
+        paper=None if run.departure else "Table 6",
+        fold=True,
+        caption=f"{sample} scores: the median of {splits}, with the 5th and 95th centile. The "
+        "lowest MSE of each setting is bold.",
+    )
 
 # %% [markdown]
 # ## What the densities add
 #
 # As in [chapter 3](03_toy_example.ipynb), we compare two models split by split. In the paper's
 # table, model 2 is far better than model 1 on the large data sets. Which reading comes near that?
-#
-# The table below the figure adds the two variants of [chapter 2](02_latent_densities.ipynb): the
-# literal counts, and the oracle that takes the densities at the hidden values.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.density_effects(chapter, run, results)
+gains = comparisons.density_gains(results, ["dataset", "share"], None if run.departure else 6)
+chapter.figure(
+    plots.gain_panels(gains, run.titles),
+    "density_effects",
+    caption="The densities help where a mark lies left of the line, and harm where it lies right. "
+    "Each mark is a median over the splits, with its 95% interval. A change of more than tenfold "
+    "is drawn as tenfold.",
+    alt="Two dot plots of the change in error from adding the densities, with one row for each "
+    "data set and share, and one mark for each reading.",
+)
+chapter.save(gains, "gains")
 
 # %% [markdown]
+# On the left, the crosses keep company with the two readings that know the band. On the right,
+# model 3 knows the band already, and no reading has much to add.
+#
+# The table follows that clue. It adds the two variants of [chapter 2](02_latent_densities.ipynb):
+# the literal counts, and the oracle that takes the densities at the hidden values.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+chapter.table(
+    **tables.versions_of_model_2(summary[summary["share"] == shares[-1]], run.titles),
+    name="readings",
+    caption="Median out-of-sample MSE of five versions of model 2, with "
+    f"{tables.share_text(shares[-1])} exact rows.",
+)
+
+# %% [markdown]
+# Three versions carry a row's band into $P$: the band-aware, the sampled and the oracle. On the
+# large data sets those three come near the printed error, and the other two do not. That suggests
+# that the printed model 2 knew the band. The table cannot tell us how.
+#
 # ## The missing baseline
 #
 # A model with features should beat a guess that ignores them. But each feature brings a coefficient
@@ -198,23 +298,28 @@ relative = (errors["model 3"] / errors["band mean"]).groupby(["dataset", "share"
 versus = run.described.merge(relative.rename("relative_mse").reset_index())
 versus["rows_a_column"] = versus.eval("share * rows / (features + bands)")
 
-figure, axes = new_figure(height=3.5)
-axes.set(xscale="log", yscale="log")
-look = {"hue": "title", "style": "title", "markers": True, "dashes": False}
-_ = sns.lineplot(versus, x="rows_a_column", y="relative_mse", ax=axes, **look)
-
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.band_mean(chapter, run, figure, versus)
+chapter.figure(
+    plots.against_band_mean(versus),
+    "band_mean",
+    caption="Each data set has one point for each share of exact rows. Above the dashed line, the "
+    "band mean beats model 3. Left of the dotted line, there are more columns than rows.",
+    alt="Model 3's error relative to the band mean's, for each data set and share.",
+)
+chapter.save(versus[["dataset", "share", "title", "rows_a_column", "relative_mse"]], "band_mean")
 
 # %% [markdown]
+# Features pay only when there are several exact rows for each column. Exercise 6.1 works out how
+# many.
+#
 # With more columns than rows, least squares can pass through every exact value. Its in-sample $R^2$
 # is then 100%, and means nothing.
 #
 # The error is often worst when there are about as many rows as columns, because the fit then has
 # just enough freedom to chase all of the noise ([Hastie and others](../book/references.md#hastie2019)).
-# That is why more exact rows can make the Automobile data *worse*, in the paper's table too. Its trouble
-# starts left of the dotted line, because many of its indicators are empty or redundant in a small
-# sample.
+# That is why more exact rows can make the Automobile data *worse*, in the paper's table too.
+# Its trouble starts left of the dotted line, because many of its indicators are empty or redundant
+# in a small sample.
 #
 # ## Is the banding reversed? (§6)
 #
@@ -227,9 +332,30 @@ narration.band_mean(chapter, run, figure, versus)
 # which has all of the paper's columns.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.reversal(chapter, run, results)
+reversal = comparisons.gain_intervals(results, "model 4", "band mean", ["dataset", "share"])
+chapter.figure(
+    plots.gain_panels(reversal, run.titles),
+    "reversal",
+    caption="Left of the line, model 4 wins back part of what the bands hide. Right of it, the "
+    "full method does worse than the band alone. Medians, with 95% intervals. A change of more "
+    "than tenfold is drawn as tenfold.",
+    alt="A dot plot of the change in error from the band mean to model 4, with one row for each "
+    "data set and share, and one mark for each reading.",
+)
+chapter.save(reversal, "reversal")
+gap = "The conclusion does not say which model reverses banding, or by how much."
+chapter.choice("6", gap, "We name model 4 in advance, and ask it to beat the band mean.")
 
 # %% [markdown]
+# As written, model 4 has two handicaps. On the small data sets it has too many columns for its
+# rows. On the large ones it has rows enough, but it leans on densities that knew the true value in
+# training, as in [chapter 2](02_latent_densities.ipynb). The other two readings are free of that
+# leak, and on the large data sets they do win something back.
+#
+# So why does the paper's $R^2$ of over 90% look like a reversal? Because it is measured against
+# knowing nothing. As [chapter 1](01_discretization.ipynb) showed, the band alone gives most of
+# that.
+#
 # ## The paper's claims (§5.2, §6)
 #
 # The abstract reports an average gain over "the baseline". Following §5.2, we take model 1 as the
@@ -237,23 +363,39 @@ narration.reversal(chapter, run, results)
 #
 # The abstract does not define its average, which may include the simulations. We use the real data
 # sets, and take the median so that one wild setting cannot decide it. The book's
-# [rules](../book/verdicts.md) judge our rerun first, and then the paper's own table.
+# [rules](../book/verdicts.md) judge the method as written.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.verdicts(chapter, run, results, versus)
+if not own:
+    chapter.claims(benchmark_claims(results, run.described, run.departure))
+    chapter.save(self_check(benchmark_statements, 6), "self_check")
+chapter.choice(
+    "Abstract",
+    "The average behind the headline gains is not defined.",
+    "We take the median paired gain over the real data sets at 5% and 10%, and read the rise in R² "
+    "as points.",
+)
+cut = gains.query("pair == 'model 4 against model 3' and reading == 'as_written'")["gain"].median()
+chapter.answer(
+    f"{literal(run.departure)} Adding the densities to the indicators, as the paper writes them, "
+    f"typically makes the error {tables.change(cut)}. And the band mean beats even the "
+    f"regression without densities in {(relative > 1).sum()} of the {len(relative)} cases that we "
+    "ran. A regression pays only when it has several exact rows for each feature."
+)
 
 # %% [markdown]
-# The paper closes with ideas for future work: better edges, and mixtures in place of one normal.
-# [Chapter 13](13_designing_a_release.ipynb) tries both.
+# These verdicts are about the paper's *method*. Its *warning*, that an outsider can see inside the
+# bands, may be true even where that method fails. All four models are fitted to the exact rows
+# alone. The other 80% to 95% of the rows, whose features and bands we know, teach them nothing.
+# [Chapter 11](11_recovering_values.ipynb) puts those rows to work, and judges the warning.
 #
-# There is a larger opening too. All four models are fitted to the exact rows alone. The other 80%
-# to 95% of the rows, whose features and bands we know, teach them nothing.
-# [Chapter 11](11_recovering_values.ipynb) puts those rows to work.
+# The paper closes with ideas for future work: better edges, and mixtures in place of one normal.
+# [Chapter 13](13_designing_a_release.ipynb) takes up the choice of edges.
 #
 # ## Take-aways
 #
-# - The paper's warning stands: a band and a few exact values say a great deal about a value.
-# - Most of that comes from the band itself. Always show the baseline that uses nothing else.
+# - Most of a high $R^2$ here comes from the band itself. Always show the baseline that uses nothing
+#   else.
 # - Count rows against columns before you believe a regression.
 # - Models that a paper describes fully can be matched closely. Where the description leaves room,
 #   run each reading and say which is which.
@@ -276,19 +418,19 @@ narration.verdicts(chapter, run, results, versus)
 # Fitting $d$ features to $n$ exact rows has a price: it multiplies the variance that they leave
 # unexplained by roughly $n/(n - d)$.
 #
-# Let the features explain a share $\rho$ of the variance within bands. How large must $\rho$ be for
+# Let the features explain a fraction $\rho$ of the variance within bands. How large must $\rho$ be for
 # model 3 to win? Evaluate it for $d = 13$ features, with Boston's 25 exact rows and California's 1,032.
 
 # %% tags=["self-check"]
-chapter.self_check("6.1", None)  # your two shares, such as (0.3, 0.2), in place of None
+chapter.self_check("6.1", None)  # your two fractions, such as (0.3, 0.2), in place of None
 
 # %% [markdown] tags=["solution"]
 # Model 3 leaves $(1 - \rho)\sigma^2$ unexplained, so its MSE is about $(1 - \rho)\,\sigma^2\, n/(n - d)$.
 # That is below $\sigma^2$ when $\rho > d/n$.
 #
 # On Boston the features must explain over half of the variance within bands just to break even. On
-# California a little over 1% is enough. This is why the horizontal axis of our plot against the band mean counts
-# rows for each column.
+# California a little over 1% is enough. This is why our plot against the band mean counts rows for
+# each column.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 6.2 (in code)
@@ -325,5 +467,15 @@ chapter.check("6.2", clip_to_band)
 # model 3's error fall steadily as the exact rows grow?
 
 # %% jupyter={"source_hidden": true} tags=["solution", "hide-input"]
-sweep = benchmark_study(seed, min(repeats, 5), 1, [0.05, 0.25, 0.8], ["automobile"])
-narration.automobile_solution(chapter, sweep)
+sweep = benchmark_study(seed, 10, 1, [0.05, 0.25, 0.8], ["automobile"])
+path = sweep.query("model == 'model 3'").groupby("share")["mse_out"].median()
+chapter.say(
+    f"Model 3's median MSE is {path[0.05]:.3f} with 5% exact rows, {path[0.25]:.3f} with 25% and "
+    f"{path[0.8]:.3f} with 80%."
+)
+
+# %% [markdown] tags=["solution"]
+# With 10 rows, many fits pass through every value, and the one with the smallest coefficients is
+# fairly tame. With about 50 rows, close to the number of independent columns, hardly any choice is
+# left and the fit can swing wildly. Only with many more rows than columns does least squares
+# average the noise away.

@@ -21,25 +21,37 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 2  # Random splits of each small data set, and runs of each failure
-large_repeats: int = 1  # Random splits of each large data set
-surveys: int = 8  # Simulated surveys for multiple imputation
+repeats: int = 6  # Random splits of each data set, and runs of each failure
+large_repeats: int = 6  # Random splits of your own file, if it has over 10,000 rows
+surveys: int = 16  # Simulated surveys for multiple imputation
 shares: list = [0.05, 0.2]  # Shares of exact rows in each data set
+data: str = ""  # Your own file, to run in place of the eight data sets
+target: str = ""  # Its column of exact values
+edges: str = ""  # Edges for that column with commas between, inf for an open end
+features: str = ""  # Its only columns to use as features, with commas between
+exclude: str = ""  # Its columns that are no features, with commas between
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]
 import numpy as np
+import pandas as pd
 
-from uncoarsen.core.checks import check_integer
+from uncoarsen.core.notices import collected_notices
+from uncoarsen.core.repeats import mean_summary, median_summary
+from uncoarsen.core.seeds import derive_seed
+from uncoarsen.datasets.unseen import CARDS
+from uncoarsen.figures import band_tables as tables
+from uncoarsen.figures import recovery as plots
+from uncoarsen.figures.text import listing, literal, percent, plus_minus
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter11 as narration
-from uncoarsen.studies.bands_paper.data import benchmark, exact_rows, toy_data
+from uncoarsen.studies.bands_paper.claims.benchmarks import warning_claims
+from uncoarsen.studies.bands_paper.data import toy_data
+from uncoarsen.studies.bands_paper.own_data import OWN, read_own
 from uncoarsen.studies.bands_paper.scores import read_shares
-from uncoarsen.studies.recovery.benchmarks import recovery_study, shape_study
-from uncoarsen.studies.recovery.imputation import gini, imputation_study
+from uncoarsen.studies.recovery import ratios
+from uncoarsen.studies.recovery.imputation import gini, imputation_study, wages
 from uncoarsen.studies.recovery.limits import limit_study
-from uncoarsen.studies.recovery.surveys import income_study, wages
-from uncoarsen.studies.recovery.unseen import unseen_study
+from uncoarsen.studies.recovery.unseen import unseen_data, unseen_study
 
 chapter = Chapter(
     "11_recovering_values",
@@ -48,11 +60,14 @@ chapter = Chapter(
     large_repeats=large_repeats,
     surveys=surveys,
     shares=shares,
+    data=data,
+    target=target,
+    edges=edges,
+    features=features,
+    exclude=exclude,
     scheduler=scheduler,
 )
-shares = read_shares(shares)
-check_integer(surveys, "surveys")
-check_integer(large_repeats, "large_repeats")
+shares, own = read_shares(shares), read_own(data, target, edges, features, exclude)
 
 # %% [markdown] tags=["goals"]
 # **You will learn to**
@@ -65,7 +80,7 @@ check_integer(large_repeats, "large_repeats")
 #
 # **Before you start:** [chapter 4](04_bayesian_intervals.ipynb),
 # [chapter 6](06_benchmarks.ipynb), and likelihood in the [primer](../book/primer.md).
-# **Time:** about 90 minutes.
+# **Time:** about 75 minutes.
 
 # %% [markdown]
 # ## A band is an observation
@@ -80,7 +95,14 @@ check_integer(large_repeats, "large_repeats")
 # each row a bell curve, and each kind of row reads that curve in its own way.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.contributions(chapter)
+chapter.figure(
+    plots.contributions(mean=5, scale=1, value=5.6, low=4, high=6),
+    "contributions",
+    caption="Every row gives the likelihood something. An exact row gives the curve's height at "
+    "its value, and a banded row gives the area over its band.",
+    alt="Three copies of a bell curve. The first has one vertical line, the second is shaded "
+    "between two edges, and the third is shaded from one edge to the right.",
+)
 
 # %% [markdown]
 # Write $m_i = x_i^\top\beta$ for the centre of row $i$'s curve. Then $(y_i - m_i)/\sigma$ is standard
@@ -124,7 +146,7 @@ def log_likelihood(intercept, slope, log_sigma):
 
 
 by_hand = minimize(lambda guess: -log_likelihood(*guess), x0=[0, 0, 2])
-by_hand.x.round(4)  # intercept, slope and log σ
+print(f"y = {by_hand.x[0]:.2f} + {by_hand.x[1]:.2f} x, with σ = {np.exp(by_hand.x[2]):.2f}")
 
 # %% [markdown]
 # `IntervalRegressor` maximises the same function. It takes the features with a column of band
@@ -134,9 +156,6 @@ by_hand.x.round(4)  # intercept, slope and log σ
 from uncoarsen import IntervalRegressor
 
 interval = IntervalRegressor(toy.bands).fit(toy.X, y)
-interval.summary_frame()[["coef", "se", "lower", "upper"]].round(3)
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
 chapter.agree(by_hand.x, interval.params_, "Our likelihood and `IntervalRegressor`", atol=1e-3)
 
 # %% [markdown]
@@ -159,10 +178,10 @@ line, sigma = interval.intercept_ + interval.coef_[0] * x, interval.scale_
 low, high = (lower - line) / sigma, (upper - line) / sigma
 area = norm.cdf(high) - norm.cdf(low)
 pulled = line + sigma * (norm.pdf(low) - norm.pdf(high)) / area
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
 chapter.agree(pulled, interval.predict(toy.X), "The formula and `predict`")
-narration.toy_errors(chapter, toy, exact, line, pulled)
+
+for name, guess in {"The line alone": line, "Pulled into the band": pulled}.items():
+    print(f"{name}: MSE {np.mean((toy.y - guess)[~exact] ** 2):.2f} on the banded rows")
 
 # %% [markdown]
 # ## When the curve is not normal
@@ -173,7 +192,7 @@ narration.toy_errors(chapter, toy, exact, line, pulled)
 # richest.
 #
 # So we split the jobs, as *copula* models do ([Hothorn](../book/references.md#hothorn2024)). The
-# bands' shares say how the values are spread. The features say only who ranks where. We build this
+# bands' counts say how the values are spread. The features say only who ranks where. We build this
 # in four steps, on the weekly wages of 2,000 US workers in 1988. For the first three, no row is exact.
 
 # %%
@@ -181,19 +200,20 @@ from uncoarsen import Bands
 from uncoarsen.datasets.bundled import load
 
 workers = load("cps_wages").frame.sample(2000, random_state=seed)
-wage = workers.pop("wage").to_numpy()  # hidden from every model
+wage = workers.pop("wage").to_numpy()  # Hidden from every model
 bands = Bands([0, 250, 500, 750, 1000, np.inf])
 band = bands.assign(wage)
 
 # %% [markdown]
-# ### Step 1: the margin
+# ### Step 1: the spread
 #
-# The *margin* is the distribution of wages over everyone, whatever their features. Counting the
-# bands tells us the share $F_k$ of wages below each edge $a_k$.
+# Forget the features for a moment. Counting the bands tells us the fraction $F_k$ of all wages below
+# each edge $a_k$.
 #
-# Give each worker a *normal score* $z$: the point of a standard normal curve with the same share
-# below it. The edge $a_k$ then has the score $\Phi^{-1}(F_k)$. We join these points, with straight
-# lines on a log scale, and extend the outer two lines. That gives a curve from scores to wages.
+# Give each worker a *normal score* $z$: the point of a standard normal curve with the same
+# fraction below it. The edge $a_k$ then has the score $\Phi^{-1}(F_k)$. We join these points, with
+# straight lines on a log scale, and extend the outer two lines. That gives a curve from scores to
+# wages.
 
 # %%
 from scipy.interpolate import make_interp_spline
@@ -208,7 +228,14 @@ def wage_at(z):
 
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.margin(chapter, z_edges, bands.edges, wage_at, wage)
+chapter.figure(
+    plots.wage_curve(z_edges[1:-1], bands.edges[1:-1], wage_at, wage),
+    "margin",
+    caption="Counting the bands gives the black dots. Between them the curve has little room to go "
+    "wrong. Beyond them it is a guess, which the hidden wages let us check for once.",
+    alt="A rising curve of wage against normal score passes through four dots, and is dashed "
+    "beyond them. A thick grey curve shows the true wages.",
+)
 
 # %% [markdown]
 # ### Step 2: the ranking
@@ -235,176 +262,235 @@ from scipy.stats import truncnorm
 ends = (scored[["low", "high"]].to_numpy().T - centre) / ranking.scale_
 score = truncnorm(*ends, loc=centre, scale=ranking.scale_)
 
-
-def wage_quantiles(levels):
-    return wage_at(score.ppf(np.c_[levels])).T  # one row a worker
-
-
-estimates = wage_quantiles(np.arange(0.01, 1, 0.02)).mean(axis=1)
-intervals = wage_quantiles([0.025, 0.975])
+levels = np.arange(0.01, 1, 0.02)
+estimates = wage_at(score.ppf(levels[:, None])).mean(axis=0)
 
 # %% [markdown]
-# `BandRecovery` takes the same steps with more care, so its answers are close to ours but not equal.
+# The library's `BandRecovery` takes the same steps with more care, so its answers are close to ours
+# but not equal. With no exact rows, the only simple rival is the
+# [midpoint](../book/glossary.md#midpoint). For that, we take the open band to be as wide as its
+# neighbour.
 
 # %%
 from uncoarsen import BandRecovery
 
 X = workers.assign(band=band)
-recovery = BandRecovery(bands, random_state=seed).fit(X)
-recovered = recovery.predict(X)
+with collected_notices():  # It warns that the open band's tail is an assumption.
+    recovered = BandRecovery(bands, random_state=seed).fit(X).predict(X)
+
+guesses = {"Midpoint": 125 + 250 * band, "Our three steps": estimates, "BandRecovery": recovered}
+misses = pd.DataFrame(guesses).sub(wage, axis=0)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-inner = [[guess[band == k].mean() for k in (1, 2, 3)] for guess in (estimates, recovered)]
-chapter.agree(*inner, "The inner bands' mean wages, ours and `BandRecovery`'s,", rtol=0.04)
-found = {
-    "Midpoint": (125.0 + 250 * band, None),
-    "Our three steps": (estimates, intervals),
-    "BandRecovery": (recovered, recovery.predict_interval(X)),
-}
-narration.wages(chapter, wage, band == 4, found)
+closed = np.sqrt((misses[band < 4] ** 2).mean())
+table = pd.DataFrame({"rmse_closed": closed, "bias_open": misses[band == 4].mean()})
+table = table.rename_axis("model").reset_index()
+headings = {"rmse_closed": "Root MSE, closed bands", "bias_open": "Mean error, open band"}
+chapter.table(
+    table,
+    "wages",
+    view=tables.headed(table, {"model": "Model", **headings}, rmse_closed=round, bias_open=round),
+    caption="Errors in dollars a week on these 2,000 workers, with no exact rows.",
+)
 
 # %% [markdown]
+# In the closed bands there is little to win. A few facts about a worker say little about where in a
+# narrow band their wage lies. The open band is another matter: a midpoint ignores the long tail,
+# and falls far short.
+#
 # ### Step 4: let exact rows check the model
 #
 # Now suppose that 300 workers tell us their wage. Each wage falls at some *level* of its own
 # predicted distribution: 0.5 at the median, 0.9 near the top. If the model is right, these levels
-# are spread evenly between 0 and 1.
+# are spread evenly between 0 and 1, and the interval from level 0.025 to level 0.975 holds 95% of
+# the wages.
 #
-# They also calibrate the intervals. Take each level's distance from the nearer end, and find the
-# distance that only 5% of them fall short of. A new worker is like these, so an interval that stops
-# at that distance misses about 5% of the time. This is
+# If the model is wrong, we can still mend the interval. Take each level's distance from the nearer
+# end, and find the distance that only 5% of the 300 fall short of. A new worker is like these, so
+# an interval that stops at that distance misses about 5% of the time. This is
 # [conformal calibration](../book/glossary.md#conformal-calibration).
+#
+# It matters which 300 we hear from, so we try many sets of them.
 
 # %%
-import seaborn as sns
-
-from uncoarsen.figures.theme import new_figure
-
 z_at = make_interp_spline(np.log(bands.edges[1:-1]), z_edges[1:-1], k=1)
 level = score.cdf(z_at(np.log(wage)))
 distance = np.minimum(level, 1 - level)
-tail = np.quantile(distance[:300], 0.05)  # in place of 0.025
 
-figure, ax = new_figure(height=2.4)
-sns.histplot(level[:300], bins=10, binrange=(0, 1), stat="density", ax=ax)
-ax.axhline(1, color="black", linewidth=1)
-ax.set_xlabel("Level of the exact wage in its own distribution")
-sns.despine(figure)
+rng, covered = np.random.default_rng(seed), []
+for _ in range(500):
+    heard, others = np.split(rng.permutation(distance), [300])
+    tail = np.quantile(heard, 0.05, method="lower")  # In place of 0.025
+    covered.append(np.mean(others >= tail))
 
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.levels(chapter, figure, np.mean(distance[300:] >= 0.025), np.mean(distance[300:] >= tail))
+print(f"Plain intervals hold {np.mean(distance >= 0.025):.1%} of the wages")
+print(f"Calibrated ones hold {np.mean(covered):.1%}, give or take {np.std(covered):.1%}")
 
 # %% [markdown]
+# Calibration keeps its promise on average, whatever the model gets wrong. Any one set of exact rows
+# leaves it a point or so off, and fewer rows leave it further off.
+#
 # ### What `BandRecovery` adds
 #
-# 1. **The margin** is a smooth curve. In an open band it weighs many tails, from capped to Pareto's
-#    very long one, by the nearest edges and any exact rows. The doubt among them widens the
-#    intervals.
-# 2. **The ranking** blends interval regression with learners that can bend, such as trees. Each row
-#    is scored by a fit that did not see it, so its score is no more accurate than a stranger's.
-# 3. **The step from ranks to values** is adjusted so that each band's rows, taken together, give back
-#    the margin. Features can reorder a band, but cannot stretch its tail.
-# 4. **The exact rows** correct the shape as well as the intervals. Where their levels bunch, it moves
-#    probability towards them.
+# 1. **The spread is learned from experience.** We joined the dots with straight lines.
+#    `BandRecovery` has studied many real variables, and knows what usually lies inside bands with
+#    counts like ours: how long the tail runs, and how often values heap on an edge or a round
+#    number. It also knows how far off that guess tends to be, and widens its intervals to match.
+#    [Chapter 17](17_income_tables.ipynb) builds this model.
+# 2. **The ranking can bend.** It blends interval regression with other learners, such as trees.
+#    Each row is scored by a fit that did not see it, so its score is no more accurate than a
+#    stranger's.
+# 3. **The features can reorder a band, but cannot stretch it.** Each band's rows, taken together,
+#    must give back the spread of step 1.
+# 4. **The exact rows correct the shape** as well as the intervals. Where their levels bunch, it
+#    moves probability towards them.
 #
-# California's house values make a hard test of the shape, because they were capped at the top. We
-# draw one value for each banded row, and compare the draws with the hidden values.
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.shapes(chapter, shape_study(seed))
-
-# %% [markdown]
-# ## The paper's six data sets
+# ## A test on data that it never met
 #
-# We return to the features and splits of [chapter 6](06_benchmarks.ipynb). The yardstick is the
-# [band mean](../book/glossary.md#band-mean), which uses no features. Here is one whole trial: split,
-# hide, fit and score.
+# We looked at these wages, and at the six data sets of [chapter 6](06_benchmarks.ipynb), while
+# designing `BandRecovery`. So they flatter it, and we would not accept them as evidence from a
+# paper. A fair test needs new data, picked by a rule that cannot favour the method.
+#
+# Our rule was fixed before any model was fitted. From each of four R packages, take two tables of
+# 300 to 2,000 rows, in an order set by a hash of their names. The value is the numeric column with
+# the most distinct values, cut into five bands of equal size, with the top one open.
+#
+# A blind rule makes some odd choices, such as a house's latitude, and two seasons of baseball. We
+# report them all, and the [data page](../book/data.md) describes them. You can also put
+# [a file of your own](../book/manual/reruns.md) in their place. The figure and the tables then follow your file, while the prose
+# still describes ours.
+#
+# Here is one whole trial: split, hide, fit and score.
 
 # %%
-from uncoarsen.core.seeds import derive_seed
+from uncoarsen.bands.splits import stratified_split
 
-cars = benchmark("auto_mpg")
-known = exact_rows("auto_mpg", shares[0], seed, repeat=0)
-state = derive_seed(seed, "auto_mpg", shares[0], 0, "draws")
+name, rows = (OWN, own.data) if own else ("salaries", unseen_data("salaries"))
+state = derive_seed(seed, "unseen", name, shares[0], 0)
+known = stratified_split(rows.codes, shares[0], state)
 
-model = BandRecovery(cars.bands, random_state=state)
-model.fit(cars.X, np.where(known, cars.y, np.nan))
-error = np.mean((model.predict(cars.X[~known]) - cars.y[~known]) ** 2)
+with collected_notices():
+    model = BandRecovery(rows.bands, random_state=state).fit(rows.X, rows.observed(known))
+    error = np.mean((model.predict(rows.X[~known]) - rows.y[~known]) ** 2)
 
-results = recovery_study(seed, repeats, large_repeats, shares)  # every trial
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
-first = results.query("dataset == 'auto_mpg' and model == 'BandRecovery'").iloc[0]
+unseen = unseen_study(seed, repeats, large_repeats, shares, own and own.data)  # Every trial
+first = unseen.query("model == 'BandRecovery' and share > 0").iloc[0]
 chapter.agree(error, first["mse"], "Our trial and the study's first")
 
 # %% [markdown]
-# Beating the band mean is easy, so the study gives `BandRecovery` harder rivals.
+# The yardstick is the [band mean](../book/glossary.md#band-mean), which uses no features. Beating
+# it shows that the bands leak. To show that our method is worth its trouble, we need harder rivals.
 #
-# - **The paper's best model**, picked with hindsight for each data set and share.
-# - **Interval regression**, with a ridge penalty that shrinks its slopes, since some data sets have
-#   more columns than exact rows.
-# - **What a sceptic would try**: the band mean corrected by a ridge regression, extra trees (a kind of
-#   random forest), and the average of the two. They learn from the exact rows, and are clipped to the band.
+# - **The paper's models:** its full model 4 as written, and whichever does best on each data set and
+#   share of exact rows. No outsider could pick that one, so hindsight flatters it.
+# - **Interval regression**, with a ridge penalty that shrinks its slopes.
+# - **What a sceptic would try.** *Extra trees* are a forest of decision trees that cut at random
+#   places. They learn from the exact rows, are told the band, and are clipped to it. We also try
+#   the band mean corrected by a ridge regression, and the average of the two.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.comparison(chapter, results)
-
-# %% [markdown]
-# ### Are the intervals honest?
-#
-# The whole band is an interval with perfect [coverage](../book/glossary.md#coverage), so coverage
-# alone proves nothing. The [interval score](../book/glossary.md#interval-score) charges a 95%
-# interval its width, plus 40 times the distance by which it misses. To be worth having, an
-# interval must score below the whole band. We clip the paper's Bayesian model 3 to the band, which
-# can only help it.
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.intervals(chapter, results)
-
-# %% [markdown]
-# Student and Automobile have whole-number values, with only a few in each band, and many sit
-# exactly on an edge. A smooth curve's interval stops just short of the edge and misses them all.
-# `BandRecovery` notices the whole numbers. It must take a number whole or leave it out, so there
-# it tends to cover more than it promises.
-
-# %% [markdown]
-# ## Eight data sets that it had never met
-#
-# We looked at those six data sets while designing `BandRecovery`, so they flatter it. We would not
-# accept that from a paper. A fair test needs new data, picked by a rule that cannot favour the method.
-#
-# The rule was fixed before any model was fitted. From each of four R packages, take two tables of 300
-# to 2,000 rows, in an order set by a hash of their names. Pass over any that was used in the design.
-# The value is the numeric column with the most distinct values, cut at its quintiles, with the top
-# band open.
-#
-# A blind rule makes some odd choices, such as a house's latitude, and two seasons of baseball. We
-# report them all. The [data page](../book/data.md) describes them.
-
-# %%
-unseen = unseen_study(seed, max(repeats // 2, 1), shares)
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.comparison(chapter, unseen, prefix="unseen_")
+if own:
+    chapter.say(literal(" ".join([f"Your features are {listing(own.features)}.", *own.notices])))
+titles = {OWN: own.title} if own else {key: card.title for key, card in CARDS.items()}
+errors = ratios.split_errors(unseen[unseen["share"] > 0])
+chapter.figure(
+    plots.errors(ratios.relative_to(errors, "band mean"), titles),
+    "unseen_errors",
+    caption="Left of the grey line, a model beats the band mean. Each mark is the median of "
+    f"{unseen['repeat'].nunique()} splits, with its 95% interval.",
+    alt="Dot plots of four models' errors on each data set, with one panel for each share of exact "
+    "rows, on a log scale with a line at the band mean's error.",
+)
+chapter.save(unseen, "unseen_splits")
 
 # %% [markdown]
 # The wins on Word games and Districts are too easy. A player's points are the opponent's plus the
-# margin, and a district's insurance shares nearly add up to a whole. A linear model finds such a
-# rule from the bands alone. These cases dominate the geometric mean and widen its interval, so the
-# median case is the fairer summary.
-#
-# Now we take away every exact row.
+# lead, and a district's kinds of insurance nearly add up to a whole. Anything that fits a straight
+# line finds such a rule. An average would be carried away by those two, so the table reports the
+# middle case, where a *case* is one data set at one share.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.unseen_alone(chapter, unseen)
+rivals = ratios.overall_ratios(errors)
+view = rivals.assign(wins=[f"{row.wins} of {row.cases}" for row in rivals.itertuples()])
+view = view.replace({"their average": "ridge and trees, averaged"})
+headings = {"rival": "Rival", "median": "Middle case", "worst": "Worst case", "wins": "Cases won"}
+chapter.table(
+    rivals,
+    "unseen_rivals",
+    view=tables.headed(view, headings, median=tables.times, worst=tables.times),
+    caption="`BandRecovery`'s MSE over each rival's, on the same splits. Below 1 it is ahead. The "
+    "best rival of each case is picked with hindsight.",
+)
 
 # %% [markdown]
-# The batters show what bands can hide. Over a third of them have an average of exactly 0, and their
-# band starts at 0. No count can reveal that heap, and an interval that starts just above 0 misses
-# all of it. A few exact rows reveal it, and so would a band for zeros alone.
+# No method wins everywhere. The last line asks much of ours, since it lets the rivals send
+# whichever of them turns out best. Still, each loss has a cause.
 #
-# Sacramento's midpoints are absurd, since its lowest band runs from the equator. The margin's tail
-# sees that the values crowd at the top of that band.
+# ### Why it loses when it does
+#
+# **Sometimes there is nothing to learn.** On Professors and Coma, most of the error lies in the
+# open top band, and the features say little about who is where in it. Every model then hugs the
+# grey line, and one that listens to the features can only add noise.
+#
+# **Sometimes the bands cannot teach what matters.** Biomass, Sacramento and the batters also have
+# most of their error in an outer band, but there the features do help. Our method learns one
+# ranking from all the bands, and assumes that it carries on into the tail. A banded row out there
+# says only "beyond the edge", so it cannot correct that. The trees assume nothing, and copy the
+# values of similar exact rows. With enough of those, they can win.
+#
+# **Sometimes the rule is exact.** On Word games and Districts, least squares finds the sum from a
+# handful of exact rows. We reach it through ranks and a curve, which blurs it a little. Both errors
+# are tiny, but their ratio is the table's worst case.
+#
+# ### Are the intervals honest?
+#
+# A 95% interval should hold 95% of the hidden values. But the whole band holds them all, so
+# [coverage](../book/glossary.md#coverage) alone proves nothing. An interval must also be narrower
+# than its band.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+ours = unseen[unseen["model"] == "BandRecovery"]
+held = ours.groupby(["dataset", "share"], sort=False)[["coverage", "width"]].mean().reset_index()
+cells = held["coverage"].map(percent) + " (" + held["width"].map(percent) + ")"
+columns = held["share"].map(tables.share_text) + " exact"
+chapter.table(
+    held,
+    "unseen_coverage",
+    view=tables.crossed(cells, held["dataset"].map(titles), columns, "Data set"),
+    caption="How many hidden values `BandRecovery`'s 95% intervals hold, and in brackets how much "
+    "of a closed band they take up. Means over the splits. With no exact rows there is nothing to "
+    "split, and only one fit.",
+)
+
+# %% [markdown]
+# With exact rows the intervals are calibrated, as in step 4. Where the features say little, they
+# keep their promise only by taking up most of the band.
+#
+# The first column has no such safety net, and rests on the shape that step 1 assumed. The batters
+# show the danger. Over a third of them have an average of exactly 0, and their band starts at 0. No
+# count can reveal that heap, and an interval that starts just above 0 misses all of it. These two
+# tables are how we learned to allow for heaps, so for them the first column is no longer a blind
+# test.
+#
+# ### The paper's warning
+#
+# [Chapter 6](06_benchmarks.ipynb) tested the paper's method. Its warning is a wider claim, which is
+# true if *any* outsider can see inside the bands. We can now judge it, by the book's
+# [rules](../book/verdicts.md).
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+if not own:
+    chapter.claims(warning_claims(unseen, "unseen_errors"))
+middle = rivals.set_index("rival")["median"]
+chapter.answer(
+    "On data that played no part in its design, our method typically has "
+    f"{middle['band mean']:.0%} of the squared error of guessing each band's mean, and "
+    f"{middle['model 4']:.0%} of that of the paper's full model. Other rivals are harder to beat: "
+    f"it has {middle['extra trees']:.0%} of the error of a forest of decision trees, and "
+    f"{middle[ratios.BEST]:.0%} of that of the best rival, picked with hindsight each time. Given "
+    f"some exact rows, its 95% intervals hold {held.query('share > 0')['coverage'].mean():.0%} of "
+    "the hidden values."
+)
 
 # %% [markdown]
 # ## Analysing the recovered values
@@ -412,9 +498,9 @@ narration.unseen_alone(chapter, unseen)
 # An analyst seldom wants one person's wage. They want a regression coefficient, a centile, or the
 # Gini index, which measures inequality from 0 (all equal) to 1 (one person has everything).
 #
-# The usual shortcut fills each band with its [midpoint](../book/glossary.md#midpoint). That
-# erases the spread inside the bands. Our estimates erase much of it too, since a mean is less
-# variable than the values it stands for. And either way the analysis treats guesses as facts.
+# The usual shortcut fills each band with its midpoint. That erases the spread inside the bands. Our
+# estimates erase much of it too, since a mean is less variable than the values it stands for. And
+# either way the analysis treats guesses as facts.
 #
 # [Multiple imputation](../book/glossary.md#multiple-imputation) cures both faults. Fill in the
 # banded rows with random *draws*, analyse the completed data, and repeat $M$ times. Rubin's rules
@@ -425,15 +511,15 @@ narration.unseen_alone(chapter, unseen)
 # Here $W$ is the mean of the $M$ squared standard errors: the uncertainty that exact data would
 # have too. $B$ is the variance of the $M$ results: the price of the bands.
 #
-# We try it on a survey of 1,000 of the workers, in four bands, with 200 exact wages.
+# We go back to the workers, and survey 1,000 of them, in four bands, with 200 exact wages.
 
 # %%
 population = wages()
 survey = population.X.sample(1000, random_state=seed)
 told = np.where(np.arange(1000) < 200, population.y[survey.index], np.nan)
 
-imputer = BandRecovery(population.bands, random_state=seed).fit(survey, told)
-draws = imputer.sample(survey, n_draws=20)
+with collected_notices():
+    draws = BandRecovery(population.bands, random_state=seed).fit(survey, told).sample(survey, 20)
 completed = [np.where(np.isnan(told), column, told) for column in draws.T]
 indices, variances = np.transpose([gini(column) for column in completed])
 total = variances.mean() + (1 + 1 / 20) * indices.var(ddof=1)
@@ -443,57 +529,96 @@ total = variances.mean() + (1 + 1 / 20) * indices.var(ddof=1)
 # have, and it also allows for a small sample ([Barnard and Rubin](../book/references.md#barnard1999)).
 
 # %%
-from uncoarsen.bands.pooling import pool
+from uncoarsen import pool
 
 pooled = pool(indices, variances, freedom=999)
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
 chapter.agree(total**0.5, pooled.se, "Our standard error and `pool`'s")
-narration.pooled_gini(chapter, pooled, population)
+print(f"Gini index {pooled.estimate:.3f}, from {pooled.lower:.3f} to {pooled.upper:.3f}")
+print(f"The exact wages of all {len(population.y):,} workers give {gini(population.y)[0]:.3f}")
 
 # %% [markdown]
 # One survey can be lucky, so we draw more, and add five quantities. The coefficients come from a
 # regression of log wage on years of education, part-time work, experience and its square.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.imputation(chapter, imputation_study(seed, surveys))
-
-# %% [markdown]
-# Use estimates for rows, and draws for statistics. But draws are only as good as the model behind
-# them. Even exact wages can give a centile too narrow an interval, because many workers report the
-# same wage and the usual standard error assumes a smooth distribution.
-#
-# ## Where the methods fail
-#
-# ### A tail that nobody saw
-#
-# The General Social Survey asked for family income in bands, up to "25,000 dollars or more". Nobody
-# has the exact values, but we can still test an extrapolation. We merge all bands from 15,000 dollars
-# up, fit again, and ask each model how many of those families have 25,000 or more.
+imputed, keys = imputation_study(seed, surveys), ["quantity", "method"]
+chapter.figure(
+    plots.imputation(median_summary(imputed, keys, "error")),
+    "imputation",
+    caption="How far each way of filling the bands lands from the exact answer. Marks are medians "
+    f"over {surveys} surveys, and lines run from the 5th to the 95th centile.",
+    alt="A dot plot of the relative error of six quantities, for midpoints, extra trees, our "
+    "estimates and pooled draws, beside a line at zero.",
+)
+covering = imputed.groupby("method")["coverage"].mean()
+chapter.say(
+    "Over all six quantities, the 95% intervals from pooled draws hold the population's figure "
+    f"{covering['pooled draws']:.0%} of the time, and those from midpoints "
+    f"{covering['midpoints']:.0%}."
+)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.real_bands(chapter, income_study(seed))
+bias = mean_summary(imputed, keys, "error").rename(columns={"mean": "bias", "se": "bias_se"})
+bias = bias[[*keys, "bias", "bias_se"]].merge(
+    imputed.groupby(keys)["coverage"].mean().reset_index()
+)
+cells = [f"{percent(row.bias, 1)}\n({percent(row.coverage)})" for row in bias.itertuples()]
+chapter.table(
+    bias,
+    "imputation",
+    view=tables.crossed(pd.Series(cells), bias["quantity"], bias["method"], "Quantity"),
+    fold=True,
+    caption="The mean errors and, in brackets, how often the 95% interval held the population's "
+    f"figure. Each rests on {surveys} surveys only, so compare it with the exact wages' own.",
+)
 
 # %% [markdown]
-# ### Broken assumptions
+# Midpoints and estimates both go wrong on the centiles and the Gini index, which are all about
+# spread. The draws put the spread back.
 #
-# We simulate log-normal incomes with an open top band, so that log-normal interval regression is
-# exactly right. A fifth of the rows are exact. Then we break one thing at a time.
+# But draws are only as good as the model behind them, and they overstate what education is worth.
+# Our model has one ranking for all the bands. Among the lowest earners, schooling matters less than
+# that ranking expects, and the draws pass its mistake on. The trees make no such assumption. On the
+# other hand they give one guess a row, so their intervals know nothing of the guessing.
 #
-# - **Useless features.** The features are shuffled, so they say nothing about income.
+# Use estimates for rows, and draws for statistics.
+#
+# ## What no file can check
+#
+# Two assumptions have run through this chapter: that the exact rows are typical of their bands, and
+# that an open band's tail is like the tails we know. To see what they are worth, we simulate
+# log-normal incomes, a fifth of them exact, and break one assumption at a time.
+#
 # - **Modest volunteers.** People low in their band are the likeliest to give an exact value.
 # - **Hidden tail.** Top incomes stretch far beyond the log-normal, and none of them is exact.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.limits(chapter, limit_study(seed, repeats))
-narration.answer(chapter, results, unseen)
+broken = limit_study(seed, repeats).groupby(["scenario", "model"], sort=False)[
+    ["mse_ratio", "bias"]
+]
+table = broken.mean().join(broken.sem().add_suffix("_se")).reset_index()
+cells = pd.Series([plus_minus(100 * row.bias, 100 * row.bias_se) for row in table.itertuples()])
+chapter.table(
+    table,
+    "limits",
+    view=tables.crossed(cells, table["model"], table["scenario"].str.capitalize(), "Model"),
+    caption=f"The error in the banded rows' mean income, in per cent: the mean of {repeats} "
+    "simulations, with its standard error. Here `IntervalRegressor` assumes a log-normal.",
+)
 
 # %% [markdown]
+# Modest volunteers teach a false shape. `BandRecovery` and the trees listen to the exact rows, and
+# so are misled by them. Interval regression suffers less, because it has no shape to learn, and
+# here the one that it assumes happens to be right.
+#
+# The hidden tail defeats them all. No method could do better except by luck, because stretching the
+# tail changes nothing that the model sees.
+#
 # ## Take-aways
 #
 # - A band is an observation. Its probability belongs in the likelihood, and bands alone can fix a
 #   regression line and its noise.
-# - Let the bands' shares say how values are spread, and let the features say who ranks where.
+# - Let the bands' counts say how values are spread, and let the features say who ranks where.
 # - Judge a method against strong rivals, on data that played no part in its design.
 # - For a statistic, pool the analyses of several draws. Midpoints and means lack the spread.
 # - The file cannot show whether its exact rows are typical of their bands, or how long an unseen tail
@@ -510,10 +635,10 @@ narration.answer(chapter, results, unseen)
 #   exceed those of the complete data, and correct them.
 # - [Gill, van der Laan and Robins](../book/references.md#gill1997) examine Heitjan and Rubin's
 #   *coarsening at random*, and show that grouped data alone can never refute it.
-# - [Hothorn](../book/references.md#hothorn2024) sets out likelihoods for normal scores with free
-#   margins. He fits both parts at once, where we take two steps.
-# - [Von Hippel, Hunter and Drown](../book/references.md#vonhippel2017) estimate a margin from binned
-#   incomes, the subject of [chapter 17](17_income_tables.ipynb).
+# - [Hothorn](../book/references.md#hothorn2024) sets out likelihoods for normal scores of values with
+#   any spread. He fits both parts at once, where we take two steps.
+# - [Von Hippel, Hunter and Drown](../book/references.md#vonhippel2017) estimate the spread of
+#   incomes from their bands, the subject of [chapter 17](17_income_tables.ipynb).
 #
 # ## Exercises
 
@@ -578,35 +703,14 @@ chapter.check("11.2", mean_in_band)
 # depends more on the share, `BandRecovery`'s or the band mean's, and why?
 
 # %% [markdown] tags=["solution"]
-# Here is the experiment for Auto MPG alone.
-
-# %% tags=["solution"]
-import pandas as pd
-
-from uncoarsen.studies.recovery.benchmarks import recovery_cell
-
-rerun = pd.DataFrame(
-    {"share": share, **row}
-    for share in (0.02, 0.5)
-    for repeat in range(2)
-    for row in recovery_cell(seed, "auto_mpg", share, repeat)
-)
-rerun = rerun.groupby(["model", "share"])[["mse", "coverage"]].mean()
-mine, plain = rerun.loc["BandRecovery"], rerun.loc["band mean"]
-chapter.say(
-    f"""
-    Going from half to 2% multiplies `BandRecovery`'s MSE by {mine["mse"][0.02] / mine["mse"][0.5]:.2f}
-    and the band mean's by {plain["mse"][0.02] / plain["mse"][0.5]:.2f}. Coverage goes from
-    {mine["coverage"][0.5]:.1%} to {mine["coverage"][0.02]:.1%}.
-    """
-)
-
-# %% [markdown] tags=["solution"]
 # `BandRecovery` takes most of what it knows from the bands, and there are as many of those as
-# before. The band mean has only the exact rows, about two a band, so we expect it to suffer more.
-# With so few rows to calibrate on, the intervals widen towards the whole band. For anyone planning
-# a release, the lesson is that keeping exact values scarce protects less than one might hope.
-# [Chapter 13](13_designing_a_release.ipynb) takes that up.
+# before. The band mean has only the exact rows, and 2% of a few hundred rows is one or two a band.
+# By [chapter 1](01_discretization.ipynb)'s formula that raises its error by half or more, so expect
+# it to suffer most. With so few rows to calibrate on, the intervals widen towards the whole band,
+# and their coverage holds up.
+#
+# For anyone planning a release, the lesson is that keeping exact values scarce protects less than
+# one might hope. [Chapter 13](13_designing_a_release.ipynb) takes that up.
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 11.4 (on paper)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from uncoarsen.studies.bands_paper.own_data import read_own
 from uncoarsen.studies.bands_paper.protocol import choose_protocol
 
 
@@ -14,9 +15,13 @@ def pay():
     return frame.assign(pay=frame["age"] + 5 * (frame["band"] == "a"))
 
 
-def protocol(frame, tmp_path, **options):
+def own(frame, tmp_path, **options):
     frame.to_csv(path := tmp_path / "pay.csv", index=False)
-    return choose_protocol("", **{"data": path, "target": "Pay", "edges": "0,35,50,inf", **options})
+    return read_own(**{"data": path, "target": "Pay", "edges": "0,35,50,inf", **options})
+
+
+def protocol(frame, tmp_path, regressor="", **options):
+    return choose_protocol("", own(frame, tmp_path, **options), regressor)
 
 
 def errors(run, model):
@@ -26,7 +31,7 @@ def errors(run, model):
 
 def test_an_exact_relation_is_recovered_even_through_a_feature_named_band(pay, tmp_path):
     run = protocol(pay, tmp_path)
-    assert run.own and run.departure and errors(run, "model 1").max() < 1e-20
+    assert run.departure and errors(run, "model 1").max() < 1e-20
     assert errors(protocol(pay, tmp_path, exclude="band"), "model 1").min() > 1e-4
     assert errors(protocol(pay, tmp_path, features="age"), "model 1").min() > 1e-4
 
@@ -43,14 +48,16 @@ def test_a_changed_file_gives_changed_results(pay, tmp_path):
 
 
 def test_rows_without_a_value_are_left_out_and_the_rest_keep_their_features(pay, tmp_path):
-    run = protocol(pay.assign(pay=pay["pay"].mask(pay.index % 4 == 0)), tmp_path)
-    assert "50 of 200" in " ".join(run.notices) and errors(run, "model 1").max() < 1e-20
+    read = own(pay.assign(pay=pay["pay"].mask(pay.index % 4 == 0)), tmp_path)
+    assert "50 of 200" in " ".join(read.notices)
+    assert errors(choose_protocol("", read), "model 1").max() < 1e-20
 
 
 def test_the_regressor_replaces_least_squares(pay, tmp_path):
     run = protocol(pay, tmp_path, regressor="sklearn.dummy.DummyRegressor")
     assert errors(run, "model 4") == pytest.approx(np.repeat(errors(run, "model 1"), 3))
-    assert "Ridge" in choose_protocol("boston", regressor="sklearn.linear_model.Ridge").departure
+    ridge = choose_protocol("boston", regressor="sklearn.linear_model.Ridge(alpha=3)")
+    assert "Ridge(alpha=3)" in ridge.departure
     assert not choose_protocol("boston").departure
 
 

@@ -72,7 +72,7 @@ def test_pairs_are_made_within_a_split():
     rows = [("model 1", "any", 0, 1.0), ("model 1", "any", 1, 10.0)]
     rows += [("model 2", "sampled", 1, 5.0), ("model 2", "sampled", 0, 0.5)]
     results = pd.DataFrame(rows, columns=["model", "reading", "repeat", "mse_out"])
-    gains = compare.paired(
+    gains = compare.gain_intervals(
         results.assign(mse_in=1, r2_out=0, share=0.1), "model 2", "model 1", ["share"]
     )
     assert gains.set_index("reading").loc["sampled", "gain"] == 0.5
@@ -81,7 +81,7 @@ def test_pairs_are_made_within_a_split():
 def test_tables_show_printed_values_and_mark_the_best():
     results = pd.DataFrame(salary_cell(1, 1, "equal_width", [0.05, 0.3], 0)).assign(dataset=1)
     summary = compare.beside_printed(results, 3, ["dataset", "share"])
-    table = printed_beside_ours(summary, {"Exact": summary["share"]}, ["mse_out"])
+    table = printed_beside_ours(summary, ["mse_out"])
     assert table["view"]["MSE", "printed"].iloc[[0, 10]].tolist() == ["0.00358", "–"]
     best = summary.groupby("share")["mse_out"].idxmin()
     assert np.flatnonzero(table["bold"].any(axis=1)).tolist() == best.tolist()
@@ -90,9 +90,7 @@ def test_tables_show_printed_values_and_mark_the_best():
 def test_entries_printed_as_bounds_are_exported():
     cells = [pd.DataFrame(benchmark_cell(1, "boston", [0.05], 0)).assign(dataset="boston")]
     summary = compare.beside_printed(pd.concat(cells), 6, ["dataset", "share"])
-    frame = printed_beside_ours(summary, {"Exact": summary["share"]}, ["mse_out", "r2_out"])[
-        "frame"
-    ]
+    frame = printed_beside_ours(summary, ["mse_out", "r2_out"])["frame"]
     row = frame[frame["model"] == "model 2"].iloc[0]
     assert (row["printed_mse_out_text"], row["printed_r2_out_text"]) == (">1", "<1e-5")
 

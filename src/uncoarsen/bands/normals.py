@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from uncoarsen.bands.edges import Bands, as_floats
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.notices import notify
-
-Floats = NDArray[np.float64]
 
 
 def stand_in_edges(bands: Bands, values: Floats) -> Floats:
@@ -56,7 +55,8 @@ class BandNormals:
 
     def log_densities(self, values: ArrayLike) -> Floats:
         """Return the log density of each value (rows) under each band's normal (columns)."""
-        z = (np.asarray(values, dtype=float)[:, None] - self.means) / self.sds
+        # NumPy is several times quicker with the long axis innermost.
+        z = ((np.asarray(values, dtype=float) - self.means[:, None]) / self.sds[:, None]).T
         return np.asarray(-0.5 * z**2 - np.log(self.sds * np.sqrt(2 * np.pi)))
 
     def features(self, values: ArrayLike) -> Floats:

@@ -10,6 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy import stats
 
+from uncoarsen.datasets.bundled import Dataset
+from uncoarsen.datasets.cards import CARDS
 from uncoarsen.figures.band_results import plain_log_axis
 from uncoarsen.figures.band_tables import variant_names
 from uncoarsen.figures.theme import (
@@ -18,6 +20,7 @@ from uncoarsen.figures.theme import (
     GREY,
     INK,
     LIGHT,
+    SKY,
     band_colours,
     colours,
     new_figure,
@@ -25,7 +28,7 @@ from uncoarsen.figures.theme import (
 )
 
 METHOD_WORDS = {"equal_width": "equal-width", "quantile": "quantile", "kmeans": "k-means"}
-_DOTS = {"linewidth": 0, "legend": False}
+_UNITS = {"bike": "Bikes rented", "auto_mpg": "Miles a gallon", "cps_wages": "Dollars a week"}
 
 
 def _draw_edges(line: Any, edges: Any) -> None:
@@ -34,8 +37,14 @@ def _draw_edges(line: Any, edges: Any) -> None:
             line(edge, color=GREY, lw=0.8, ls=":")
 
 
-def banding(rows: pd.DataFrame, edges: Sequence[float], label: str) -> Figure:
-    """Plot the columns ``value`` and ``band``: what the owner holds, and what is released."""
+def _dots(axes: Any, x: Any, y: Any, colour: Any, size: float, **options: Any) -> None:
+    # Markers of one size draw far faster than a scatter plot.
+    axes.plot(x, y, "o", color=colour, ms=size, mew=0, **options)
+
+
+def banding(values: pd.Series, codes: pd.Series, edges: Sequence[float], label: str) -> Figure:
+    """Plot what the owner of the data holds, and what is released."""
+    rows = pd.DataFrame({"value": values, "band": codes})
     figure, (left, right) = new_figure(1, 2, height=2.9, width_ratios=[3, 2])
     count = len(edges) - 1
     shades = {"hue": "band", "palette": band_colours(count), "hue_order": range(count)}
@@ -48,12 +57,13 @@ def banding(rows: pd.DataFrame, edges: Sequence[float], label: str) -> Figure:
     return figure
 
 
-def edge_choices(values: pd.Series, bands: pd.DataFrame, label: str) -> Figure:
+def edge_choices(source: Dataset, bands: pd.DataFrame) -> Figure:
     """Draw each method's edges, from `discretization.edge_table`, on a histogram."""
+    label = _UNITS.get(source.name, source.card.target)
     figure, grid = new_figure(3, 1, height=4.2, sharex=True)
     shades = colours(METHOD_WORDS)
     for axes, (method, table) in zip(grid, bands.groupby("method", sort=False), strict=True):
-        sns.histplot(x=values, bins=40, color=LIGHT, element="step", ax=axes)
+        sns.histplot(x=source.y, bins=40, color=LIGHT, element="step", ax=axes)
         for edge in table["lower"].iloc[1:]:
             axes.axvline(edge, color=shades[str(method)], lw=1.8)
         axes.set(title=f"{METHOD_WORDS[str(method)]} edges", xlabel=label, ylabel="Rows")
@@ -87,15 +97,28 @@ def few_values(results: pd.DataFrame) -> Figure:
     return figure
 
 
+def reach(results: pd.DataFrame) -> Figure:
+    """Plot `discretization.reach_study`, with a box for each data set."""
+    figure, axes = new_figure(height=2.8)
+    titles = results["dataset"].map(lambda name: CARDS[name].title)
+    sns.boxplot(x=results["held"], y=titles, color=SKY, fliersize=2, ax=axes)
+    axes.set(xlabel="The band's other values inside the range", ylabel="")
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.axvline(0.95, color=GREY, ls=":", lw=1)
+    return figure
+
+
 def band_normals(rows: pd.DataFrame, normals: pd.DataFrame) -> Figure:
     """Plot `toy.row_table` with the normals of `toy.normal_table` beside it."""
     figure, (left, right) = new_figure(1, 2, height=3.9, sharey=True, width_ratios=[3, 2])
     shades = band_colours(normals["band"].nunique())
-    sns.scatterplot(rows[~rows["exact"]], x="x", y="y", color="#DDDDDD", s=7, ax=left, **_DOTS)
-    exact = rows[rows["exact"]]
-    left.scatter(exact["x"], exact["y"], c=[shades[k] for k in exact["band"]], s=8, linewidths=0)
+    _dots(left, *rows.loc[~rows["exact"], ["x", "y"]].to_numpy().T, "#DDDDDD", 2.6)
+    for band, part in rows[rows["exact"]].groupby("band"):
+        _dots(left, part["x"], part["y"], shades[band], 2.8)
     bins = np.arange(np.floor(rows["y"].min()), rows["y"].max() + 1, 0.5 if len(rows) > 2000 else 1)
-    sns.histplot(rows, y="y", bins=bins, stat="density", color="#DDDDDD", lw=0, ax=right)
+    sns.histplot(
+        rows, y="y", bins=bins, stat="density", color="#DDDDDD", element="step", lw=0, ax=right
+    )
     points = np.linspace(bins[0], bins[-1], 400)
     for source, table in normals.groupby("source", sort=False):
         own = source == "exact rows"
@@ -112,10 +135,11 @@ def band_normals(rows: pd.DataFrame, normals: pd.DataFrame) -> Figure:
     return figure
 
 
-def density_matrices(matrices: dict[str, pd.DataFrame]) -> Figure:
-    """Draw versions of the matrix P side by side, each column scaled to its largest entry."""
+def density_matrices(matrices: dict[str, tuple[Any, Any]]) -> Figure:
+    """Draw versions of the matrix P, each given with its rows' codes, sorted by band."""
     figure, grid = new_figure(1, len(matrices), height=3.3)
-    for axes, (title, matrix) in zip(grid, matrices.items(), strict=True):
+    for axes, (title, (entries, codes)) in zip(grid, matrices.items(), strict=True):
+        matrix = pd.DataFrame(entries, index=codes).sort_index(kind="stable")
         bar = {"cbar": axes is grid[-1], "cbar_kws": {"label": "Relative to the column's largest"}}
         sns.heatmap(matrix / matrix.max(), cmap="Blues", vmin=0, yticklabels=False, ax=axes, **bar)
         starts = np.flatnonzero(np.diff(matrix.index, prepend=-1))
@@ -132,13 +156,26 @@ def estimates(table: pd.DataFrame, edges: Sequence[float], columns: int = 2) -> 
     rows = len(panels) // columns
     figure, grid = new_figure(rows, columns, height=1.4 + 2.1 * rows, sharex=True, sharey=True)
     for axes, (title, part) in zip(grid.flat, panels, strict=True):
-        banded, xy = part[~part["exact"]], {"x": "x", "ax": axes, **_DOTS}
-        sns.scatterplot(banded, y="y", color="#D5D5D5", s=6, **xy)
-        sns.scatterplot(part[part["exact"]], y="y", color=GREY, s=3, **xy)
-        sns.scatterplot(banded, y="estimate", color=COLOURS[part["model"].iloc[0]], s=5, **xy)
+        banded, exact = part[~part["exact"]], part[part["exact"]]
+        _dots(axes, banded["x"], banded["y"], "#D5D5D5", 2.4)
+        _dots(axes, exact["x"], exact["y"], GREY, 1.7)
+        _dots(axes, banded["x"], banded["estimate"], COLOURS[part["model"].iloc[0]], 2.2)
         _draw_edges(axes.axhline, edges)
         axes.set(title=str(title).capitalize(), xlabel="Feature $x$", ylabel="Value $y$")
         axes.set_ylim(table["y"].min() - 1, table["y"].max() + 1)
+    return figure
+
+
+def outside_bands(figure: Figure, outside: Any) -> Figure:
+    """Label ArviZ's predictive check, and plot beside it the fractions `outside` their band."""
+    left, right = figure.axes
+    handles: Any = left.get_legend().legend_handles  # type: ignore[union-attr]
+    left.legend(handles, ["invented", "real"], fontsize=9, loc="upper left")
+    left.set_xlabel("Value $y$", fontsize=10)
+    left.set(title="The overall shape", ylabel="Density")
+    right.hist(100 * outside, bins=np.arange(0.25, 100 * outside.max() + 1).tolist(), color=LIGHT)
+    right.axvline(0, color=INK, lw=2)
+    right.set(title="Values outside their band", xlabel="Rows (%)", ylabel="Invented sets")
     return figure
 
 
@@ -152,7 +189,7 @@ def intervals(table: pd.DataFrame) -> Figure:
             axes.fill_between(rows["x"], rows["lower"], rows["upper"], color=pale, lw=0)
             ends = rows["mean_lower"], rows["mean_upper"]
             axes.fill_between(rows["x"], *ends, color=colour, lw=0, zorder=2)
-        sns.scatterplot(part, x="x", y="y", color=INK, s=1.5, zorder=3, ax=axes, **_DOTS)
+        _dots(axes, part["x"], part["y"], INK, 1.2, zorder=3)
         axes.set(title=str(model).capitalize(), xlabel="Feature $x$", ylabel="Value $y$")
         axes.set_ylim(table["y"].min() - 2, table["y"].max() + 2)
     return figure
@@ -165,11 +202,11 @@ def salary_survey(survey: pd.DataFrame, edges: Sequence[float]) -> Figure:
     grid = figure.subplot_mosaic("abh;cdh", width_ratios=[1, 1, 1.7])
     units = {"age": " (years)", "experience": " (years)", "hours": " a week", "education": " level"}
     for key, name in zip("abcd", survey.columns.drop("salary"), strict=True):
-        sns.scatterplot(survey, x=name, y="salary", color=BLUE, s=3, ax=grid[key], **_DOTS)
+        _dots(grid[key], survey[name], survey["salary"], BLUE, 1.7)
         grid[key].set_title(f"Correlation {survey[name].corr(survey['salary']):.2f}")
         grid[key].set_xlabel(name.capitalize() + units.get(name, ""))
         grid[key].set_ylabel("Salary" if key in "ac" else "")
-    sns.histplot(survey, x="salary", bins=50, color=BLUE, lw=0, ax=grid["h"])
+    sns.histplot(survey, x="salary", bins=50, color=BLUE, element="step", lw=0, ax=grid["h"])
     _draw_edges(grid["h"].axvline, edges)
     grid["h"].set(xlabel="Salary (arbitrary units)", ylabel="People", title="Salaries and edges")
     return figure

@@ -1,4 +1,4 @@
-"""Part I's result tables, with the printed values beside ours."""
+"""The layouts of Part I's tables, with the printed values beside ours."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -8,13 +8,15 @@ import pandas as pd
 
 from uncoarsen.figures.text import number, percent
 
-_READINGS = {
-    "any": "",
-    "as_written": ", as written",
-    "band_aware": ", band-aware",
-    "sampled": ", sampled",
-    "literal": ", literal counts",
-    "oracle": ", oracle",
+Show = Callable[[float], str]
+Titles = Mapping[Any, str] | None
+
+READINGS = {
+    "as_written": "as written",
+    "band_aware": "band-aware",
+    "sampled": "sampled",
+    "literal": "literal counts",
+    "oracle": "oracle",
 }
 
 
@@ -26,7 +28,7 @@ def _percent(value: float) -> str:
     return "<−999" if value < -9.99 else percent(value, 1).removesuffix("%")
 
 
-_MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
+_MEASURES: dict[str, tuple[str, Show]] = {
     "mse": ("MSE", _error),
     "r2": ("R² (%)", _percent),
     "coverage": ("Coverage (%)", _percent),
@@ -37,7 +39,9 @@ _MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
 
 def variant_names(table: pd.DataFrame) -> pd.Series:
     """Return each row's model with its reading, such as ``"model 2, as written"``."""
-    return table["model"] + table["reading"].map(_READINGS)
+    return table["model"] + table["reading"].map(
+        lambda r: f", {READINGS[r]}" if r in READINGS else ""
+    )
 
 
 def share_text(share: float) -> str:
@@ -45,7 +49,7 @@ def share_text(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def span(values: Any, show: Callable[[float], str] = number) -> str:
+def span(values: Any, show: Show = number) -> str:
     """Format the range of `values`, passing over NaN.
 
     Examples
@@ -70,15 +74,86 @@ def change(gain: float) -> str:
     return f"{size} {'lower' if gain >= 0 else 'higher'}"
 
 
-def density_effects(two: pd.DataFrame, four: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Lay out the median gains of models 2 and 4 under each reading, for `Chapter.table`.
+def tenths(fraction: float) -> str:
+    """Format a fraction as a percentage with one decimal."""
+    return percent(fraction, 1)
 
-    `two` and `four` come from `comparisons.paired`.
+
+def times(ratio: float) -> str:
+    """Format a ratio of errors, which has no useful size beyond 10."""
+    return f"{ratio:.2f}" if ratio <= 10 else "> 10"
+
+
+def settings(table: pd.DataFrame, titles: Titles = None) -> pd.DataFrame:
+    """Put each row's ``dataset``, ``rows`` and ``share`` into words, as far as it has them."""
+    shows: dict[str, tuple[str, Any]] = {
+        "dataset": ("Data set", titles or "set\N{NO-BREAK SPACE}{}".format),
+        "rows": ("Rows", "{:,}".format),
+        "share": ("Exact", share_text),
+    }
+    return pd.DataFrame(
+        {h: table[key].map(show) for key, (h, show) in shows.items() if key in table}
+    )
+
+
+def headed(table: pd.DataFrame, headings: Mapping[str, str], **shows: Any) -> pd.DataFrame:
+    """Return some columns under their `headings`, each written as `shows` says.
+
+    A ``model`` gets its reading, and a ``share`` becomes a percentage.
     """
-    pairs = {"model 2 against model 1": two, "model 4 against model 3": four}
-    gains = pd.concat(pairs, names=["pair"]).groupby(["pair", "reading"])["gain"].median()
-    view = gains.unstack().map(change).rename(columns=lambda name: _READINGS[name].lstrip(", "))
-    return {"frame": gains.reset_index(), "view": view.rename_axis(index="MSE of", columns=None)}
+    named = table.assign(model=variant_names(table)) if "reading" in table else table
+    shows = {"share": share_text, **shows}
+    return pd.DataFrame(
+        {
+            h: named[key].map(shows[key]) if key in shows else named[key]
+            for key, h in headings.items()
+        }
+    )
+
+
+def with_interval(table: pd.DataFrame, column: str, show: Show = percent) -> pd.Series:
+    """Write `column` with its ``low`` and ``high`` beneath. Too few repeats give no interval."""
+    text = table[[column, "low", "high"]].map(show)
+    ends = "\n(" + text["low"] + " to " + text["high"] + ")"
+    return text[column] + ends.where(np.isfinite(table["high"] - table["low"]), "")
+
+
+def crossed(cells: pd.Series, rows: pd.Series, columns: pd.Series, heading: str) -> pd.DataFrame:
+    """Spread `cells` over `rows` and `columns`, in the order in which these first appear."""
+    table = pd.DataFrame({"cell": cells, "row": rows, "column": columns})
+    view = table.pivot(index="row", columns="column", values="cell")
+    return view.loc[rows.unique(), columns.unique()].rename_axis(index=heading, columns=None)
+
+
+def described(table: pd.DataFrame, **columns: tuple[str, str]) -> dict[str, pd.DataFrame]:
+    """Lay out the ``frame`` and ``view`` of some `columns` that describe the data sets.
+
+    Each column is given as its heading and its format. Any printed value goes beneath ours.
+    """
+    view = {"Data set": table["title"]}
+    for name, (heading, pattern) in columns.items():
+        printed = table.get(f"printed_{name}", [np.nan] * len(table))
+        cells = [
+            f"{ours:{pattern}}" + (f"\n({theirs:{pattern}})" if pd.notna(theirs) else "")
+            for ours, theirs in zip(table[name], printed, strict=True)
+        ]
+        view[heading] = pd.Series(cells).str.replace(r"-(?=\d|inf)", "−", regex=True)
+    kept = [name for name in table if name.removeprefix("printed_") in ("dataset", *columns)]
+    return {"frame": table[kept], "view": pd.DataFrame(view)}
+
+
+def versions_of_model_2(summary: pd.DataFrame, titles: Titles) -> dict[str, pd.DataFrame]:
+    """Lay out the ``frame`` and ``view`` of model 2's MSE under every reading, at one share."""
+    first, second = (summary[summary["model"] == f"model {k}"] for k in (1, 2))
+    table = second.pivot(index="dataset", columns="reading", values="mse_out")
+    table["printed"] = second.groupby("dataset")["printed_mse_out"].first()
+    table = table.loc[first["dataset"], ["printed", *READINGS]]
+    table.insert(0, "model_1", first["mse_out"].to_numpy())
+    versions = [("Model 2", name) for name in ("printed", *READINGS.values())]
+    headings = pd.MultiIndex.from_tuples([("Model\N{NO-BREAK SPACE}1", "ours"), *versions])
+    view = table.rename(index=titles).rename_axis("Data set").set_axis(headings, axis=1)
+    shown = view.dropna(axis=1, how="all").map(lambda error: number(error, 2))
+    return {"frame": table.reset_index(), "view": shown}
 
 
 def _stacked(name: str) -> str:
@@ -92,7 +167,7 @@ def _with_spread(median: str, low: str, high: str) -> str:
 
 
 def printed_beside_ours(
-    summary: pd.DataFrame, labels: Mapping[str, pd.Series], measures: Sequence[str]
+    summary: pd.DataFrame, measures: Sequence[str], titles: Titles = None
 ) -> dict[str, Any]:
     """Lay out a summary of `comparisons.beside_printed` for `Chapter.table`.
 
@@ -100,18 +175,18 @@ def printed_beside_ours(
     ----------
     summary : DataFrame
         The rows to show.
-    labels : dict of Series
-        The heading and the text of each part of a setting's name.
     measures : list of str
         The measures to show. Within a setting, the lowest median MSE is bold.
+    titles : dict, optional
+        The name to show for each data set.
 
     Returns
     -------
     dict
         The arguments ``frame``, ``view`` and ``bold``.
     """
-    settings = [text.loc[summary.index] for text in labels.values()]
-    columns = {("", heading): text for heading, text in zip(labels, settings, strict=True)}
+    labels = settings(summary, titles)
+    columns = {("", str(heading)): text for heading, text in labels.items()}
     columns["", "Model"] = variant_names(summary).map(_stacked)
     bold, kept = {}, []
     for measure in measures:
@@ -125,7 +200,9 @@ def printed_beside_ours(
         if measure.startswith("mse"):
             # Perfect fits differ by rounding error alone, so they tie.
             errors = summary[measure].round(12)
-            bold[title, "ours"] = errors == errors.groupby(settings).transform("min")
+            bold[title, "ours"] = errors == errors.groupby(
+                [labels[name] for name in labels]
+            ).transform("min")
     view = pd.DataFrame(columns)
     mask = np.column_stack([bold.get(key, np.zeros(len(view), bool)) for key in columns])
     keys = summary.columns[: summary.columns.get_loc("repeats") + 1]

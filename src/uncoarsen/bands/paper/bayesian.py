@@ -8,8 +8,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from uncoarsen.bands.edges import Bands
 from uncoarsen.bands.paper import posterior
-from uncoarsen.bands.paper.design import Floats
 from uncoarsen.bands.paper.latent import BaseLatentRegressor
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice, check_fraction, check_integer
 
 

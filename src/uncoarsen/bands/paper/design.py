@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from scipy import linalg, special
 
 from uncoarsen.bands.edges import Bands
-from uncoarsen.bands.normals import fit_band_normals, warn_about_bands
+from uncoarsen.bands.normals import BandNormals, fit_band_normals, warn_about_bands
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice
 
-Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
 
 MODELS = (1, 2, 3, 4)
@@ -71,6 +71,8 @@ class LatentDesign:
         units. ``"standard"`` also gives every density column the same peak.
     seed : int, default=0
         The seed of the ``"sampled"`` reading.
+    normals : BandNormals, optional
+        The normals of `values`, where several designs share them.
 
     Attributes
     ----------
@@ -93,6 +95,7 @@ class LatentDesign:
         reading: str = "as_written",
         scale: str | None = "minmax",
         seed: int = 0,
+        normals: BandNormals | None = None,
     ) -> None:
         check_choice(model, "model", MODELS)
         self._reading = check_choice(reading, "reading", READINGS)
@@ -104,7 +107,7 @@ class LatentDesign:
         self._bands, self._seed, self._level_peaks = bands, seed, scale == "standard"
         self._indicators, self._densities = model in (3, 4), model in (2, 4)
         self._reads_band = self._indicators or (self._densities and reading != "as_written")
-        self.normals = fit_band_normals(bands, values)
+        self.normals = normals or fit_band_normals(bands, values)
         self._has_density = self.normals.counts > 0
         if self._indicators:
             # One or two values all lie equally far from their mean. Their density then repeats

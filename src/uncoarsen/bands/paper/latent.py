@@ -10,7 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 from uncoarsen.bands.baselines import ExactRowsScoreMixin
 from uncoarsen.bands.edges import Bands
 from uncoarsen.bands.inputs import check_values, split_bands
-from uncoarsen.bands.paper.design import Codes, Floats, LatentDesign, least_squares
+from uncoarsen.bands.paper.design import Codes, LatentDesign, least_squares
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice
 from uncoarsen.core.encoding import FeatureEncoder
 from uncoarsen.core.estimators import FrameInputMixin, record_features, seeded_clone

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from uncoarsen.bands.paper.design import Floats
 from uncoarsen.bands.paper.posterior import PRIOR_SD, Rotated
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.notices import notify
 
 with warnings.catch_warnings():
@@ -32,9 +32,10 @@ def printed_model(matrix: Floats, values: Floats) -> pm.Model:
 
 def rotated_model(size: int) -> pm.Model:
     """Return the model on `size` rotated axes, with room for any data."""
-    with pm.Model() as model:
-        s, z = pm.Data("s", np.ones(size)), pm.Data("z", np.zeros(size))
-        rss, n = pm.Data("rss", np.ones(1)), pm.Data("n", np.ones(1))
+    # Fixed shapes and no checks of σ's sign halve the graph that must be compiled.
+    with pm.Model(check_bounds=False) as model:
+        s, z = (pm.Data(name, np.ones(size), shape=(size,)) for name in "sz")
+        rss, n = pm.Data("rss", 1.0), pm.Data("n", 1.0)
         theta = pm.Normal("theta", 0, PRIOR_SD, shape=size)
         sigma = pm.HalfNormal("sigma", 1)
         squares = rss + pm.math.sum((z - s * theta) ** 2)
@@ -60,8 +61,8 @@ def sample_nuts(data: Rotated, *, draws: int, tune: int, chains: int, seed: int)
     compiled = _compiled(size).with_data(
         s=np.pad(data.s, (0, size - rank)),
         z=np.pad(data.z, (0, size - rank)),
-        rss=np.array([data.rss]),
-        n=np.array([float(data.n)]),
+        rss=np.array(data.rss),
+        n=np.array(float(data.n)),
     )
     trace = nutpie.sample(
         compiled,

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from uncoarsen.bands.paper.design import Floats, decompose
+from uncoarsen.bands.paper.design import decompose
+from uncoarsen.core.arrays import Floats
 
 PRIOR_SD = 10.0
 _NODES = 101

@@ -11,7 +11,6 @@ from uncoarsen.studies.bands_paper.scores import ANY
 from uncoarsen.studies.rules import interval
 
 MEASURES = ("mse_out", "r2_out", "mse_in", "r2_in")
-READING_WORDS = {"as_written": "as written", "band_aware": "band-aware", "sampled": "sampled"}
 
 
 def printed_results(number: int) -> pd.DataFrame:
@@ -95,13 +94,6 @@ def gains(results: pd.DataFrame, new: str, old: str, by: Sequence[str]) -> pd.Da
     )
 
 
-def paired(results: pd.DataFrame, new: str, old: str, by: Sequence[str]) -> pd.DataFrame:
-    """Return the median over the repeats of `gains`."""
-    each = gains(results, new, old, by).drop(columns="repeat")
-    medians = each.groupby([*by, "reading"], sort=False).median().reset_index()
-    return medians[[*by, "gain", "gain_in", "r2_gain", "reading"]]
-
-
 def median_intervals(results: pd.DataFrame, by: Sequence[str], column: str) -> pd.DataFrame:
     """Return `by`, the median of `column`, and the ``low`` and ``high`` end of its 95% interval."""
     rows = [
@@ -109,3 +101,33 @@ def median_intervals(results: pd.DataFrame, by: Sequence[str], column: str) -> p
         for key, part in results.groupby(list(by), sort=False)
     ]
     return pd.DataFrame(rows, columns=[*by, column, "low", "high"])
+
+
+def gain_intervals(
+    results: pd.DataFrame, new: str, old: str, by: Sequence[str], number: int | None = None
+) -> pd.DataFrame:
+    """Return the median ``gain`` of `new` in each setting and reading, with its interval.
+
+    With the `number` of a printed table, that table's gain is ``printed_gain``.
+    """
+    ours = median_intervals(gains(results, new, old, by), [*by, "reading"], "gain")
+    ours.insert(0, "pair", f"{new} against {old}")
+    if number is None:
+        return ours
+    printed = gains(printed_as_run(number), new, old, by).rename(columns={"gain": "printed_gain"})
+    return ours.merge(printed[[*by, "printed_gain"]], how="left")
+
+
+def density_gains(results: pd.DataFrame, by: Sequence[str], number: int | None) -> pd.DataFrame:
+    """Return `gain_intervals` of model 2 over model 1, and of model 4 over model 3."""
+    pairs = [gain_intervals(results, f"model {k}", f"model {k - 1}", by, number) for k in (2, 4)]
+    return pd.concat(pairs, ignore_index=True)
+
+
+def over_all_rows(draws: pd.DataFrame) -> pd.DataFrame:
+    """Set the medians of `toy_draw.draw_study`, a column for each edges, beside Table 1's."""
+    printed = printed_as_run(1)
+    whole = printed.eval("share * mse_in + (1 - share) * mse_out")
+    ours = draws.pivot_table("mse_all", ["model", "share"], "edges", "median", sort=False)
+    table = printed[["model", "share"]].assign(printed_mse_all=whole).merge(ours.reset_index())
+    return table.sort_values(["model", "share"])

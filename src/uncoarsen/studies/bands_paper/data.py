@@ -11,6 +11,7 @@ from scipy import special
 from uncoarsen.bands.binning import choose_edges
 from uncoarsen.bands.edges import Bands
 from uncoarsen.bands.splits import stratified_split
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice
 from uncoarsen.core.encoding import FeatureEncoder
 from uncoarsen.core.seeds import derive_seed
@@ -50,20 +51,20 @@ class BandedData:
     """
 
     X: pd.DataFrame
-    y: NDArray[np.float64]
+    y: Floats
     bands: Bands
 
-    @property
+    @cached_property
     def codes(self) -> NDArray[np.int64]:
         """Each row's band."""
         return np.asarray(self.X["band"], dtype=np.int64)
 
     @cached_property
-    def encoded(self) -> NDArray[np.float64]:
+    def encoded(self) -> Floats:
         """The features as `LatentDensityRegressor` encodes them."""
         return np.asarray(FeatureEncoder("minmax").fit_transform(self.X.drop(columns="band")))
 
-    def observed(self, exact: NDArray[np.bool_]) -> NDArray[np.float64]:
+    def observed(self, exact: NDArray[np.bool_]) -> Floats:
         """Return what a model may see: `y` in the `exact` rows, and NaN elsewhere."""
         return np.where(exact, self.y, np.nan)
 
@@ -112,9 +113,7 @@ def salary_data(rows: int, equation: int, seed: int, edges: str = "equal_width")
     return unit_scaled(frame, salary, choose_edges(salary, 4, edges).edges)
 
 
-def _toy_bands(
-    x: NDArray[np.float64], bands: Bands, noise: float
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _toy_bands(x: Floats, bands: Bands, noise: float) -> tuple[Floats, Floats]:
     # For each x and band: the band's probability, and the mean of the noise given the band.
     z = (bands.edges - (TOY_INTERCEPT + TOY_SLOPE * x)[:, None]) / noise
     upper_tail = z[:, :-1] > 0
@@ -123,7 +122,7 @@ def _toy_bands(
     return chance, noise * moment / np.maximum(chance, 1e-300)
 
 
-def toy_oracle(data: BandedData, noise: float = 1.0) -> NDArray[np.float64]:
+def toy_oracle(data: BandedData, noise: float = 1.0) -> Floats:
     """Return E[y | x, band] under the toy example's true equation: the best possible estimate."""
     x = data.X["x"].to_numpy()
     _, shift = _toy_bands(x, data.bands, noise)

@@ -2,17 +2,18 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from uncoarsen.bands.binning import METHODS, choose_edges
 from uncoarsen.bands.metrics import mse
 from uncoarsen.bands.normals import fit_band_normals
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice, check_integer
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.datasets.bundled import load
 from uncoarsen.studies.bands_paper.data import BENCHMARKS, benchmark
-from uncoarsen.studies.bands_paper.scores import Rows, expecting_fallbacks
+from uncoarsen.studies.bands_paper.scores import Rows
 
 BAND_COUNTS = (2, 3, 4, 6, 8, 12, 16)
 EXACT_COUNTS = (1, 2, 5, 10, 20)
@@ -21,7 +22,7 @@ FEW = 10  # The exact values in a band that we take the paper's "a few" to mean
 METRIC = tuple(name for name in BENCHMARKS if name != "automobile")
 
 
-def target_values(dataset: str) -> NDArray[np.float64]:
+def target_values(dataset: str) -> Floats:
     """Return the exact values of a benchmark or of ``"cps_wages"``, in their own units."""
     return np.asarray(load(check_choice(dataset, "dataset", (*BENCHMARKS, "cps_wages"))).y, float)
 
@@ -30,7 +31,7 @@ def edge_table(dataset: str, n_bands: int) -> pd.DataFrame:
     """Return each method's bands, one a row, with their ``lower`` and ``upper`` edge and count."""
     values, parts = target_values(dataset), []
     for method in METHODS:
-        with expecting_fallbacks():
+        with collected_notices():
             bands = choose_edges(values, check_integer(n_bands, "n_bands", minimum=2), method)
         counts = fit_band_normals(bands, values).counts
         edges = {"lower": bands.edges[:-1], "upper": bands.edges[1:], "rows": counts}
@@ -42,7 +43,7 @@ def loss_cell(dataset: str, method: str, counts: tuple[int, ...]) -> Rows:
     """Return the share of the variance that stays within bands, for each number of bands."""
     values, rows = target_values(dataset), []
     for n_bands in counts:
-        with expecting_fallbacks():
+        with collected_notices():
             bands = choose_edges(values, n_bands, method)
         means = fit_band_normals(bands, values).means[bands.assign(values)]
         rows.append({"n_bands": n_bands, "hidden": mse(values, means) / values.var()})
@@ -81,7 +82,7 @@ def fresh_edges_cell(seed: int, dataset: str, repeat: int) -> Rows:
     rng = np.random.default_rng(derive_seed(seed, "fresh edges", dataset, repeat))
     (seen, fresh), rows = np.array_split(rng.permutation(benchmark(dataset).y), 2), []
     for method in METHODS:
-        with expecting_fallbacks():
+        with collected_notices():
             bands = choose_edges(seen, 4, method)
         codes = np.digitize(fresh, bands.edges[1:-1])
         error = mse(fresh, fit_band_normals(bands, seen).means[codes])

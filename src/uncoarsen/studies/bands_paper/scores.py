@@ -1,9 +1,7 @@
 """Scoring the bands paper's models on one split, shared by chapters 2 to 6."""
 
 import time
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ from numpy.typing import NDArray
 from uncoarsen.bands.metrics import mse
 from uncoarsen.bands.normals import fit_band_normals, stand_in_edges
 from uncoarsen.bands.paper.design import READINGS, LatentDesign, least_squares
-from uncoarsen.core.checks import UncoarsenWarning, as_numbers, check_fraction
+from uncoarsen.core.checks import as_numbers, check_fraction
 from uncoarsen.core.estimators import seeded_clone
 from uncoarsen.studies.bands_paper.data import BandedData
 
@@ -35,14 +33,6 @@ def read_shares(shares: Any) -> tuple[float, ...]:
 def estimator_reading(reading: str) -> str:
     """Return the reading to give an estimator, which has no ``"any"``."""
     return READINGS[0] if reading == ANY else reading
-
-
-@contextmanager
-def expecting_fallbacks() -> Iterator[None]:
-    """Silence the library's warnings, for studies that count fallbacks or diagnose themselves."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UncoarsenWarning)
-        yield
 
 
 def _fit(design: LatentDesign, regressor: Any, seed: int) -> Callable[[Any], Any]:
@@ -120,6 +110,7 @@ def score_split(
             model=model,
             reading=estimator_reading(reading),
             seed=draws_seed,
+            normals=normals,
         )
         predict = _fit(design, regressor, draws_seed)
         fitted = design.estimates(predict(design.training), training[1])

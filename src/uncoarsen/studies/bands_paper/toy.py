@@ -13,17 +13,19 @@ from uncoarsen.bands.normals import fit_band_normals
 from uncoarsen.bands.paper.design import MODELS
 from uncoarsen.bands.paper.latent import LatentDensityRegressor
 from uncoarsen.bands.splits import stratified_split
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.studies.bands_paper.data import BandedData, toy_data
-from uncoarsen.studies.bands_paper.scores import Rows, expecting_fallbacks, score_split
+from uncoarsen.studies.bands_paper.scores import Rows, score_split
 
 SIZES = (10_000, 1000)  # The size that the paper states, and the one that its Table 2 suggests
 DENSITY_SHARES = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 0.8)
 _AS_WRITTEN = tuple((model, "as_written") for model in MODELS)
 
 
-def _exact_rows(data: BandedData, seed: int, share: float, repeat: int) -> NDArray[np.bool_]:
+def toy_rows(data: BandedData, seed: int, share: float, repeat: int) -> NDArray[np.bool_]:
+    """Return the exact rows of one repeat's draw at `share`."""
     return stratified_split(data.codes, share, derive_seed(seed, "toy", len(data.y), repeat, share))
 
 
@@ -32,7 +34,7 @@ def toy_split(
 ) -> tuple[BandedData, NDArray[np.bool_]]:
     """Return one repeat's draw of the toy example, and its exact rows at `share`."""
     data = toy_data(rows, derive_seed(seed, "toy", rows, repeat), noise)
-    return data, _exact_rows(data, seed, share, repeat)
+    return data, toy_rows(data, seed, share, repeat)
 
 
 def toy_cell(seed: int, rows: int, noise: float, shares: Sequence[float], repeat: int) -> Rows:
@@ -42,7 +44,7 @@ def toy_cell(seed: int, rows: int, noise: float, shares: Sequence[float], repeat
     return [
         {"share": share, **row}
         for share in shares
-        for row in score_split(data, _exact_rows(data, seed, share, repeat), state)
+        for row in score_split(data, toy_rows(data, seed, share, repeat), state)
     ]
 
 
@@ -64,7 +66,7 @@ def density_cell(seed: int, noise: float, repeat: int) -> Rows:
     points = np.linspace(data.y.min(), data.y.max(), 128)
     whole, normals, rows = kernel_density(data.y, points), fit_band_normals(data.bands, data.y), []
     for share in DENSITY_SHARES:
-        sample = data.y[_exact_rows(data, seed, share, repeat)]
+        sample = data.y[toy_rows(data, seed, share, repeat)]
         density = kernel_density(sample, points)
         gaps = np.abs(fit_band_normals(data.bands, sample).means - normals.means) / normals.sds
         rows.append(
@@ -134,7 +136,7 @@ def prediction_table(
     parts = []
     for number, reading in variants:
         model = LatentDensityRegressor(data.bands, number, reading, random_state=seed)
-        with expecting_fallbacks():
+        with collected_notices():
             estimate = model.fit(data.X, data.observed(exact)).predict(data.X)
         rows = row_table(data, exact)
         parts.append(rows.assign(model=f"model {number}", reading=reading, estimate=estimate))

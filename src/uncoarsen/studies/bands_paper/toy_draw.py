@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from uncoarsen.bands.edges import Bands
-from uncoarsen.bands.metrics import mse
 from uncoarsen.bands.splits import stratified_split
 from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.datasets.simulations import TOY_EDGES, TOY_INTERCEPT, TOY_SLOPE
-from uncoarsen.studies.bands_paper.data import BandedData, banded, toy_oracle
+from uncoarsen.studies.bands_paper.data import BandedData, banded
 from uncoarsen.studies.bands_paper.scores import ANY, Rows, score_split
 
 EDGES = ("stated edges", "five quantile bands")
@@ -47,17 +46,16 @@ def _paper_draw(edges: str) -> BandedData:
 
 
 def draw_cell(seed: int, edges: str, shares: Sequence[float], repeat: int) -> Rows:
-    """Score models 1 and 3 and the oracle on one split a share.
+    """Score models 1 and 3 on one split a share.
 
     ``mse_all`` is the error over all rows, exact and banded, which depends little on the split.
     """
     data, rows = _paper_draw(edges), []
-    oracle = mse(data.y, toy_oracle(data))
     for share in shares:
         exact = stratified_split(data.codes, share, derive_seed(seed, "paper draw", share, repeat))
         for row in score_split(data, exact, 0, variants=[(1, ANY), (3, ANY)])[:2]:
             whole = share * row["mse_in"] + (1 - share) * row["mse_out"]
-            rows.append({"share": share, "model": row["model"], "mse_all": whole, "oracle": oracle})
+            rows.append({"share": share, "model": row["model"], "mse_all": whole})
     return rows
 
 

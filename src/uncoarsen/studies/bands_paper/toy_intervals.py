@@ -13,6 +13,8 @@ from uncoarsen.bands.metrics import coverage, interval_score, mse, width
 from uncoarsen.bands.paper import posterior
 from uncoarsen.bands.paper.bayesian import BayesianLatentDensityRegressor
 from uncoarsen.bands.paper.design import MODELS, LatentDesign
+from uncoarsen.core.arrays import Floats
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.studies.bands_paper.data import BandedData
@@ -21,9 +23,8 @@ from uncoarsen.studies.bands_paper.scores import (
     VARIANTS,
     Rows,
     estimator_reading,
-    expecting_fallbacks,
 )
-from uncoarsen.studies.bands_paper.toy import SIZES, row_table, toy_split
+from uncoarsen.studies.bands_paper.toy import SIZES, row_table, toy_rows, toy_split
 
 KINDS = ("mean", "new value")
 
@@ -35,7 +36,7 @@ def fit_bayesian(
     estimator = BayesianLatentDensityRegressor(
         data.bands, model, scale=False, random_state=seed, **options
     )
-    with expecting_fallbacks():
+    with collected_notices():
         return estimator.fit(data.X, data.observed(exact))
 
 
@@ -44,10 +45,10 @@ def _rms(first: Any, second: Any) -> float:
 
 
 def _score_intervals(
-    data: BandedData, exact: NDArray[np.bool_], model: int, reading: str, seed: int
+    data: BandedData, x: Floats, exact: NDArray[np.bool_], model: int, reading: str, seed: int
 ) -> Rows:
     # What `fit_bayesian` does by quadrature, without its checks of a user's table.
-    x, codes, hidden = data.X[["x"]].to_numpy(), data.codes, data.y[~exact]
+    codes, hidden = data.codes, data.y[~exact]
     design = LatentDesign(
         data.bands,
         x[exact],
@@ -80,13 +81,15 @@ def intervals_cell(seed: int, rows: int, shares: Sequence[float], repeat: int) -
     the same, for the smaller size and the models as written only.
     """
     results, state = [], derive_seed(seed, "toy draws", repeat)
+    data, _ = toy_split(seed, rows, 0.5, repeat)
+    x = data.X[["x"]].to_numpy()
     for share in shares:
-        data, exact = toy_split(seed, rows, share, repeat)
+        exact = toy_rows(data, seed, share, repeat)
         for number, reading in VARIANTS:
             written = reading in (ANY, "as_written")
             if rows == max(SIZES) and not written:
                 continue
-            for row in _score_intervals(data, exact, number, reading, state):
+            for row in _score_intervals(data, x, exact, number, reading, state):
                 gap = row["distance"] if written and rows == min(SIZES) else np.nan
                 results.append({"share": share, **row, "gap": gap})
     return results

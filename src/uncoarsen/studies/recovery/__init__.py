@@ -1,4 +1,4 @@
 """Chapter 11: our band estimators beside the paper's models and other rivals.
 
-Start with `benchmarks`.
+Start with `scores`, which scores every model on one split, and `unseen`, which repeats it.
 """
