@@ -280,14 +280,6 @@ def test_a_row_is_dropped_as_a_total_only_if_it_is_one(saved, rows, kept):
     assert table.original("place").tolist() == kept.split()
 
 
-@pytest.mark.parametrize(("count", "warned"), [(80, True), (50, False)])
-def test_a_group_that_sums_the_others_is_kept_with_a_notice(saved, count, warned):
-    rows = f"n,low,10 n,high,30 s,low,25 s,high,50 Total,low,35 Total,high,{count}"
-    table = saved("\n".join(["area,band,n", *rows.split()]))
-    assert len(table.cells) == 6
-    assert any("counts twice" in notice for notice in table.notices) == warned
-
-
 @pytest.mark.parametrize(
     ("cell", "value", "said"),
     [("$139,750", 139750, "comma as a thousands"), ("1.750", 1.75, "point as the decimal")],

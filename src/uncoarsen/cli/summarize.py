@@ -24,7 +24,7 @@ def add_commands(subparsers: Any) -> None:
         "with intervals. The file has one row a respondent, or is a published table of counts.",
     )
     add_table_argument(parser)
-    add_band_options(parser)
+    add_band_options(parser, required=False)
     add = parser.add_argument_group("the other columns").add_argument
     add("--count", metavar="COL", help="in a published table, the people that a row stands for")
     add("--weight", metavar="COL", help="survey weights, with one row a respondent")
@@ -61,7 +61,7 @@ def _summarize(args: argparse.Namespace) -> None:
     columns = ("count", "weight", "by", "exact", "known_mean", "cluster", "strata")
     own = {name: getattr(args, name) for name in (*columns, "sampling", "level", "details", "plot")}
     result = summarize(
-        open_table(args),
+        open_table(args, keep_totals=True),
         **band_options(args),
         **own,
         below=", ".join(args.below or ()) or (),

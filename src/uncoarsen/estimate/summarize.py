@@ -17,9 +17,9 @@ from uncoarsen.core.notices import collected_notices
 from uncoarsen.estimate.extending import announce
 from uncoarsen.estimate.summary_inputs import Sample, read_sample
 from uncoarsen.estimate.summary_notices import assumptions, findings
-from uncoarsen.tables.columns.bands import read_banded
+from uncoarsen.tables.counts.frequencies import read_frequencies
 from uncoarsen.tables.options import FileOptions
-from uncoarsen.tables.table import Source, read_table
+from uncoarsen.tables.table import Source
 
 # More panels than this cannot be read.
 MAX_PANELS = 12
@@ -62,7 +62,8 @@ def summarize(
     data : path, DataFrame or Table
         One row a respondent, or a published table with one row for each group and band.
     band : str
-        The column of band labels, or of codes if ``edges`` or ``codebook`` is given.
+        The column of band labels, or of codes if ``edges`` or ``codebook`` is given. Without it
+        or ``bounds``, the columns whose headings read as bands hold the counts.
     count : str, optional
         For a published table, the column that says how many people each row stands for.
     weight : str, optional
@@ -126,10 +127,13 @@ def summarize(
     levels = [check_fraction(each, "A quantile") for each in _finite(quantiles, "quantiles")]
     if plot is not None:
         check_choice(Path(plot).suffix.lower(), "The drawing's ending", (".png", ".svg", ".pdf"))
-    table = read_table(data, options)
-    banded = read_banded(
-        table,
+    table, banded, count, _ = read_frequencies(
+        data,
         band,
+        count=count,
+        by=by,
+        weight=weight,
+        options=options,
         bounds=bounds,
         exact=exact,
         codebook=codebook,
@@ -148,7 +152,7 @@ def summarize(
         )
     if log:
         log(f"{banded.account}\n{sample.account}")
-    announce([*table.notices, *designed])
+    announce(designed)
 
     fit, groups = fit_groups(sample.answers, sample.sizes, sample.survey, sample.known_means)
     found = read_groups(groups, level, levels, lines)

@@ -82,21 +82,23 @@ def tidy_text(column: pd.Series) -> pa.Array:
     return pc.replace_with_mask(text, untidy, tidied.take(found.indices))
 
 
-def categories(text: pa.Array, missing: Collection[str] = ()) -> pd.Categorical:
+def categories(
+    text: pa.Array, missing: Collection[str] = (), kept: Collection[str] = ()
+) -> pd.Categorical:
     """Turn tidy text into categories, with missing-value marks as NaN."""
     found = text.dictionary_encode()
     lower = pc.utf8_lower(found.dictionary)
-    marks = set(MISSING_MARKS) | set(missing)
+    marks = (set(MISSING_MARKS) - set(kept)) | set(missing) | {""}
     # Among two-letter codes, NA is Namibia or North America.
-    letters = pc.match_substring_regex(found.dictionary, "^([A-Z]{2})?$")
+    letters = pc.match_substring_regex(found.dictionary, "^([A-Z]{2}|EMEA|APAC|LATAM)?$")
     if len(letters) > 2 and pc.all(letters).as_py() and "na" not in missing:
         marks.discard("na")
     if missing:  # 77 and 77.0 are one mark
         marks |= {spelling_key(mark) for mark in missing}
         lower = pc.replace_substring_regex(lower, r"^(-?\d+)[.,](?:00?|0{4,})$", r"\1")
-    kept = ~np.asarray(pc.is_in(lower, pa.array(sorted(marks), text.type)), dtype=bool)
-    codes = np.where(kept, np.cumsum(kept) - 1, -1)[found.indices.to_numpy()]
-    names = pd.Index(found.dictionary.filter(pa.array(kept)).to_pylist(), dtype=object)
+    real = ~np.asarray(pc.is_in(lower, pa.array(sorted(marks), text.type)), dtype=bool)
+    codes = np.where(real, np.cumsum(real) - 1, -1)[found.indices.to_numpy()]
+    names = pd.Index(found.dictionary.filter(pa.array(real)).to_pylist(), dtype=object)
     return pd.Categorical.from_codes(codes, names)
 
 

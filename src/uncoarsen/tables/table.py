@@ -3,7 +3,8 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import wraps
@@ -25,6 +26,7 @@ from uncoarsen.tables.columns.column import Column
 from uncoarsen.tables.columns.features import read_features
 from uncoarsen.tables.columns.numbers import NumberColumn
 from uncoarsen.tables.files.formats import read_cells
+from uncoarsen.tables.files.layout import data_rows
 from uncoarsen.tables.options import FileOptions
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -41,6 +43,12 @@ def _recorded(method: _Method) -> _Method:
         return result
 
     return cast(_Method, recording)
+
+
+def _split(mark: str) -> tuple[str, str]:
+    """Split "age=99" into its column and its mark. "<=5" is all mark."""
+    column, _, value = mark.rpartition("=")
+    return (column, value) if re.search(r"\w", column) else ("", mark)
 
 
 class Table:
@@ -73,6 +81,8 @@ class Table:
         The file, if the table came from one.
     separator : str or None
         The separator, if that file is text.
+    descriptions : list of str
+        A second row of headings, if that file has one.
 
     Examples
     --------
@@ -90,6 +100,7 @@ class Table:
         self.index = frame.index
         self.path: Path | None = None
         self.separator: str | None = None
+        self.descriptions: list[str] = []
         self.notices: list[str] = []
         self.left_out: dict[str, str] = {}
         names = [tidy(cell_text(column)) for column in frame.columns]
@@ -130,7 +141,7 @@ class Table:
         near = get_close_matches(wanted, folded, 1) or [key for key in folded if wanted in key]
         hint = f"Did you mean {folded[near[0]]!r}?" if near else ""
         hint = hint or f"Its columns are {quoted(self.columns, 12)}."
-        if not near and any("left out as units" in notice for notice in self.notices):
+        if not near and self.descriptions:
             hint += f" If the names are in another row, use {option('header_row')}."
         raise ValueError(f"There is no column {name!r} in {self.name}. {hint}")
 
@@ -143,8 +154,9 @@ class Table:
         name = self.column(column)
 
         def marks(given: tuple[str, ...]) -> set[str]:
-            parts = (mark.rpartition("=") for mark in given)
-            return {tidy(v).lower() for of, _, v in parts if not of or self.column(of) == name}
+            return {
+                tidy(v).lower() for of, v in map(_split, given) if not of or self.column(of) == name
+            }
 
         missing, kept = marks(self.options.missing), marks(self.options.keep)
         shared = self.options.decimal, self.separator, self.shown_decimal
@@ -267,6 +279,31 @@ class Table:
         ]
         return list(dict.fromkeys(self.column(part) for part in parts if str(part).strip()))
 
+    def altered(
+        self,
+        rows: np.ndarray | None = None,
+        *,
+        keep: list[str] | None = None,
+        columns: Mapping[str, Any] | None = None,
+    ) -> "Table":
+        """Make a table of some `rows`, with only the columns to `keep` and with new `columns`."""
+        cells = self.cells.set_axis(self.columns, axis=1)
+        cells = cells if keep is None else cells[keep]
+        other = copy(self)
+        other.cells = (cells if rows is None else cells.iloc[rows]).assign(**(columns or {}))
+        other.index = self.index if rows is None else self.index[rows]
+        other.columns = list(other.cells)
+        if keep is not None:
+            gone = set(self.columns) - set(keep)
+            own = [m for m in self.options.missing if not gone & {*self.matches(_split(m)[0])}]
+            kept = [m for m in self.options.keep if not gone & {*self.matches(_split(m)[0])}]
+            other.options = replace(self.options, missing=tuple(own), keep=tuple(kept))
+        return other
+
+    def without_totals(self) -> "Table":
+        """Leave out the rows of totals that `read_table` was asked to keep."""
+        return self.altered(data_rows(self.cells, self.name))
+
     def beside(self, source: "Source", *, sheet: str | None = None) -> "Table":
         """Read a second table with this one's decimal mark, encoding and marks.
 
@@ -315,4 +352,5 @@ def read_table(
     table = Table(found.cells, options, name=path.name)
     table.path, table.notices = path, list(notices)
     table.index, table.separator = found.index, found.separator
+    table.descriptions = found.descriptions
     return table

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -97,8 +98,20 @@ def refusal(
     """Make the error that refuses labels, with a codebook of those that can be understood."""
     if len(texts) > _MOST_DRAFTED:
         return ValueError(f"{reason} Give {option('codebook')}, a table of label, lower and upper.")
+    understood = literal_spans([text for text in texts if text not in doubted], None, decimal)
+    return ValueError(f"{reason}\n{offer(texts, understood | (known or {}))}")
+
+
+def literal_spans(
+    texts: list[str], book: dict[str, Span | None] | None, decimal: str | None
+) -> dict[str, Span | None]:
+    """Read the labels that can be understood, each as it stands, whether or not they fit."""
+    if book is not None:
+        return {t: span and replace(span, text=t) for t, span in look_up(texts, book).items()}
     understood: dict[str, Span | None] = {text: None for text in texts if is_refusal(text)}
-    rest = [text for text in texts if text not in {*understood, *doubted}]
+    rest = [text for text in texts if text not in understood][:MAX_LABELS]
+    # Labels that cannot be taken apart are set aside first, in one pass.
+    rest = [text for text in rest if _parses(text)]
     while rest:
         try:
             labels = _parse(rest)
@@ -106,11 +119,19 @@ def refusal(
                 explain_words(labels)
                 marks = _marks(labels, decimal)
                 if len(marks) == 1 and not all(label.single for label in labels):
-                    understood |= {span.text: span for span in to_spans(labels, marks[0])}
+                    understood |= {
+                        span.text: span for span in to_spans(labels, marks[0], chain=False)
+                    }
             break
         except UnclearLabelError as error:
             rest = [text for text in rest if text not in error.texts]
-    return ValueError(f"{reason}\n{offer(texts, understood | (known or {}))}")
+    return understood
+
+
+def _parses(text: str) -> bool:
+    with suppress(UnclearLabelError):
+        return bool(_parse([text]))
+    return False
 
 
 def _parse(answers: list[str], code: re.Pattern[str] = _CODE) -> list[Label]:

@@ -39,8 +39,8 @@ def step_of(value: Decimal) -> Decimal:
     return Decimal(1).scaleb(min(int(value.as_tuple().exponent), 0))
 
 
-def to_spans(labels: list[Label], decimal: str) -> list[Span]:
-    """Work out each label's ends, in one unit."""
+def to_spans(labels: list[Label], decimal: str, *, chain: bool = True) -> list[Span]:
+    """Work out each label's ends, in one unit. `chain` lets neighbours supply unsaid ends."""
     multipliers = _multipliers(labels)
     sizes = _unit_sizes(labels, multipliers)
 
@@ -93,7 +93,8 @@ def to_spans(labels: list[Label], decimal: str) -> list[Span]:
     for item in spans:
         if item.low > item.high:
             raise UnclearLabelError(f"The label {item.text!r} ends below its start.", item.text)
-    spans = _chain(_open_leading_dash(spans))
+    spans = _open_leading_dash(spans)
+    spans = _chain(spans) if chain else spans
     return _above_zero(spans, {label.text for label in labels if label.losses})
 
 
@@ -127,10 +128,7 @@ def _chain(spans: list[Span]) -> list[Span]:
     bottoms = {span.low for span in spans if span.high == INFINITY}
     if len(tops) + len(bottoms) < max(len(spans), 3) or min(len(tops), len(bottoms)) > 1:
         return spans
-    notify(
-        "The labels give one end each, so each band starts where the one before ends. "
-        "Cumulative counts cannot be read in that way."
-    )
+    notify("The labels give one end each, so each band starts where the one before ends.")
     return [
         replace(span, low=max([span.low, *(top for top in tops if top < span.high)]))
         if span.low == -INFINITY

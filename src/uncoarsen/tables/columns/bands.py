@@ -1,6 +1,6 @@
 """A table's bands, as labels, as codes or as each row's own bounds, and its exact values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from uncoarsen.core.arguments import option
 from uncoarsen.core.notices import notify
 from uncoarsen.core.words import counted
 from uncoarsen.tables.cells import quoted
-from uncoarsen.tables.columns.bounds import read_bounds, read_codebook
+from uncoarsen.tables.columns.bounds import load_codebook, read_bounds
 from uncoarsen.tables.columns.labels import read_bands
 from uncoarsen.tables.table import Table
 
@@ -97,10 +97,7 @@ def read_banded(
         raise ValueError(
             f"{table.column(exact)!r} cannot hold both the bands and the exact values."
         )
-    inputs: tuple[Path, ...] = ()
-    if codebook is not None and not isinstance(codebook, Mapping):
-        source = table.beside(codebook)
-        codebook, inputs = read_codebook(source), (source.path,) if source.path else ()
+    codebook, inputs = load_codebook(table, codebook)
     book = {} if codebook is None else as_codebook(codebook)
     used = [*columns, *([] if exact is None else [table.column(exact)])]
     negative = exact is not None and bool((table.numbers(exact) < 0).any())

@@ -1,6 +1,9 @@
 """Columns of lower and upper ends: each row's own bounds, and a codebook's."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,6 +42,14 @@ def read_bounds(table: Table, columns: list[str]) -> tuple[np.ndarray, np.ndarra
         ]
         without_codes(replace(view, kept={*view.kept, *meets}), own, stop=True)
     return low, high
+
+
+def load_codebook(table: Table, codebook: Any) -> tuple[Any, tuple[Path, ...]]:
+    """Read a codebook that goes with `table`, and give its file if it has one."""
+    if codebook is None or isinstance(codebook, Mapping):
+        return codebook, ()
+    source = table.beside(codebook)
+    return read_codebook(source), (source.path,) if source.path else ()
 
 
 def read_codebook(source: Table) -> pd.DataFrame:

@@ -35,7 +35,7 @@ class Column:
 
     def text(self) -> pd.Categorical:
         """Read the cells as tidy text, with NaN for missing values."""
-        return categories(tidy_text(self.cells), self.missing)
+        return categories(tidy_text(self.cells), self.missing, self.kept)
 
     def categories(self, key: Callable[[str], str] = spelling_key) -> pd.Categorical:
         """Read the cells as `text` does, and give those with one key their commonest spelling."""

@@ -16,13 +16,7 @@ from uncoarsen.core.checks import as_numbers
 from uncoarsen.core.notices import notify
 from uncoarsen.core.words import counted
 from uncoarsen.tables.cells import quoted, spelling_key
-from uncoarsen.tables.files.totals import TOTAL
 from uncoarsen.tables.table import Table
-
-_KEPT_TOTAL = (
-    "The rows labelled {!r} were kept, because their numbers are not the sums of the other rows. "
-    "If they are totals, check that no band is missing, and delete them."
-)
 
 
 def read_bands(
@@ -73,10 +67,7 @@ def read_bands(
                 text, lower=lower, upper=upper, decimal=table.options.decimal, **given
             )
         except ValueError as error:
-            totals = [label for label in answers if re.search(TOTAL, label, re.IGNORECASE)]
-            hint = f"\n{_KEPT_TOTAL.format(totals[0])}" if totals else ""
-            reason, newline, offer = str(error).partition("\n")
-            raise ValueError(f"Column {column!r}: {reason}{hint}{newline}{offer}") from None
+            raise ValueError(f"Column {column!r}: {error}") from None
     for notice in reading.notices:
         notify(f"Column {column!r}: {notice}")
     return reading, reading.codes(text)

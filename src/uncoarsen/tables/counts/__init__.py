@@ -1,5 +1,6 @@
 """Published tables of counts, brought to a plain form in which everybody is counted once.
 
-Start with `sums`, which finds the rows that add up others. `returns` reads election returns for
-`crosstab`, and `frequencies` reads counts by band for `summarize`.
+Start with `reconciling`, the step that both readers take, and `sums`, its arithmetic. `returns`
+reads for `crosstab`, with `stacked` for one row an option. `frequencies` reads for `summarize`,
+with `headings` for bands across columns and `nesting` for bands that overlap.
 """

@@ -1,17 +1,31 @@
 """Election returns as two sets of counts for each unit."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from uncoarsen.core.notices import notify, tell
+from uncoarsen.core import arguments
+from uncoarsen.core.notices import tell
 from uncoarsen.core.words import counted
 from uncoarsen.tables.cells import quoted
-from uncoarsen.tables.columns.weights import read_counts
+from uncoarsen.tables.counts import reconciling
+from uncoarsen.tables.counts.entries import (
+    codes_of,
+    command,
+    fill_down,
+    names_of,
+    read_counts,
+    read_labels,
+)
+from uncoarsen.tables.counts.stacked import Units, refuse_stacked, summing_options, unstack
+from uncoarsen.tables.counts.sums import rounding_step, slack
 from uncoarsen.tables.options import FileOptions
 from uncoarsen.tables.table import Source, Table, read_table
+
+_PERCENT = re.compile(r"(?i)%|pct|percent|share")
 
 
 class Returns(NamedTuple):
@@ -21,56 +35,6 @@ class Returns(NamedTuple):
     columns: pd.DataFrame
     electorate: pd.DataFrame
     names: list[str]
-
-
-def _unit_names(table: Table, unit: str | None, counts: list[str]) -> pd.Series:
-    """Read the units' names from `unit`, or else from the spare column that tells them apart."""
-    if unit is not None:
-        parts = [pd.Series(table.text(name)).astype(object) for name in table.names(unit)]
-        return pd.concat(parts, axis=1).fillna("").agg(" / ".join, axis=1)
-    spare = [name for name in table.columns if name not in counts]
-    distinct = [name for name in spare if table.original(name).nunique() > len(table) / 2]
-    for name in sorted(distinct, key=lambda name: table.examine(name).mostly_numbers):
-        # Of the columns of numbers only the first can be names; later ones are further counts.
-        if name == table.columns[0] or not table.examine(name).mostly_numbers:
-            return pd.Series(table.text(name)).astype(object).fillna("")
-    return pd.Series([""] * len(table))
-
-
-def _read_units(table: Table, unit: str | None, columns: list[str]) -> pd.DataFrame:
-    """Read the counts, indexed by what messages call each unit, and leave out rows of totals."""
-    names = _unit_names(table, unit, columns)
-    places = zip(names, table.cells.index, strict=True)
-    labels = [f"{name!r} (row {row})" if name else f"in row {row}" for name, row in places]
-    counts = pd.DataFrame({name: read_counts(table, name) for name in columns}, index=labels)
-    total = names.str.contains(r"\b(?:sub-?)?totals?\b", case=False).to_numpy(copy=True)
-    # "Special votes, total" is a unit. A true total repeats a run of the rows beside it.
-    values = counts.to_numpy()
-    running = np.cumsum(np.vstack([0 * values[0], values * ~total[:, None]]), axis=0)
-    sizes = running.sum(axis=1)
-    for at in np.flatnonzero(total):
-        ends = [running[at] - values[at], running[at] + values[at]]
-        found = np.searchsorted(sizes, np.sum(ends, axis=1) - 1e-6).clip(max=len(values))
-        total[at] = np.isclose(running[found], ends, rtol=1e-9).all(axis=1).any()
-    if np.count_nonzero(values[~total].any(axis=1)) > 3:
-        total |= np.isclose(2 * values, values[~total].sum(axis=0), rtol=1e-9).all(axis=1)
-    total &= values.any(axis=1)
-    if total.any():
-        notify(
-            f"Left out {counted(int(total.sum()), 'row')} that only adds up other rows, first row "
-            f"{table.cells.index[total.argmax()]}."
-        )
-    return counts[~total]
-
-
-def _refuse_column_of_totals(counts: pd.DataFrame, flag: str) -> None:
-    used = counts.loc[:, counts.any()]
-    # If all units have one mix, an option with half of the people is no total.
-    if used.shape[1] < 3 or np.linalg.matrix_rank(used) < 2:
-        return
-    for name in used:
-        if np.allclose(2 * used[name], used.sum(axis=1), rtol=1e-9):
-            raise ValueError(f"{name!r} is the sum of the other {flag}. Leave it out.")
 
 
 def read_returns(
@@ -87,18 +51,134 @@ def read_returns(
     options: FileOptions | None = None,
 ) -> Returns:
     """Read each unit's counts. The arguments are those of `crosstab`."""
-    table = read_table(data, options)
-    sides = {"--rows": table.names(rows), "--columns": table.names(columns)}
-    first, second = sides.values()
-    if not first or not second:
-        raise ValueError("--rows and --columns must each name a column of counts, or several.")
-    if shared := [name for name in first if name in second]:
-        raise ValueError(f"Both --rows and --columns name {quoted(shared)}. Choose one side.")
-    people = table.names(electorate)
-    counts = _read_units(table, unit, first + second + people)
-    for flag, names in sides.items():
-        _refuse_column_of_totals(counts[names], flag)
-    sizes = np.maximum(counts[first].sum(axis=1), counts[second].sum(axis=1))
-    span = " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (sizes.min(), sizes.max())))
-    tell(f"{counted(len(counts), 'unit')} of {span} people, {sizes.sum():,.0f} in all.")
-    return Returns(counts[first], counts[second], counts[people], list(counts.index))
+    table = read_table(data, options, keep_totals=True)
+    sides = [[side] if isinstance(side, str) else list(side) for side in (rows, columns)]
+    if not all(sides):
+        raise ValueError(f"{_flag(0)} and {_flag(1)} must each name an option, or several.")
+    extras = [table.names(total), [electorate] if isinstance(electorate, str) else electorate or []]
+    if option or count or contest:
+        labels, parts = unstack(table, sides, extras, unit, option, count, contest)
+    else:
+        refuse_stacked(table, sides)
+        labels, parts = _one_row_each(table, [table.names(x) for x in (*sides, *extras)], unit)
+    *counts, totals, people = parts
+    if not contest and (shared := [name for name in counts[0] if name in counts[1]]):
+        raise ValueError(f"Both {_flag(0)} and {_flag(1)} name {quoted(shared)}. Choose one side.")
+
+    steps = None
+    if total:
+        counts, steps = _from_shares(counts, totals, labels)
+    else:
+        shape = {"unit": unit, "option": option, "count": count, "contest": contest}
+        _refuse_shares(table, counts, {"rows": sides[0], "columns": sides[1], **shape})
+    values = np.hstack(counts)
+    kept = np.flatnonzero(reconciling.without_repeats(values, labels))
+    steps = None if steps is None else steps[kept]
+    kept = kept[reconciling.reconcile(table, values[kept], labels.iloc[kept], steps=steps)]
+    reconciling.notice_namesakes(labels.iloc[kept])
+    gaps = np.isnan(np.hstack([values, people]))[kept].any(axis=1)
+    kept = kept[reconciling.without_suppressed(gaps, labels.iloc[kept])]
+
+    names = names_of(labels := labels.iloc[kept])
+    index = list(map(reconciling.cited, names, labels.index))
+    first, second, people = (part.iloc[kept].set_axis(index) for part in (*counts, people))
+    for at, side in enumerate((first, second)):
+        if summing := summing_options(side):
+            raise ValueError(f"{summing[0]!r} is the sum of the other {_flag(at)}. Leave it out.")
+    sizes = np.array([first.sum(axis=1), second.sum(axis=1)])
+    if people.empty:
+        _refuse_more_votes_than_people(sizes, labels)
+    largest = sizes.max(axis=0)
+    span = " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (largest.min(), largest.max())))
+    tell(f"{counted(len(names), 'unit')} of {span} people, {largest.sum():,.0f} in all.")
+    return Returns(first, second, people, names)
+
+
+def _flag(side: int) -> str:
+    return arguments.option(("rows", "columns")[side])
+
+
+def _one_row_each(table: Table, parts: list[list[str]], unit: str | None) -> Units:
+    used = list(dict.fromkeys(name for part in parts for name in part))
+    counts = pd.DataFrame(read_counts(table, used), columns=used)
+    names = table.names(unit)
+    if not names:
+        spare = [name for name in table.columns if name not in used]
+        names = [name for name in spare if not table.examine(name).mostly_numbers]
+        # Numbers name the units if words do not, but those after the counts are further counts.
+        distinct = codes_of(counts).max() + 1
+        for name in table.columns[: min(map(table.columns.index, used))]:
+            if name not in names and codes_of(read_labels(table, names)).max() + 1 < 0.8 * distinct:
+                names.append(name)
+    return read_labels(fill_down(table, names[:-1]), names), [counts[part] for part in parts]
+
+
+def _are_shares(side: pd.DataFrame) -> bool:
+    """Say whether a side's numbers stay under 100 and, unlike counts, add up alike everywhere."""
+    sums = side.sum(axis=1, skipna=False).to_numpy()
+    sums, top = sums[sums > 0], side.max(axis=None)
+    if top > 100 or not len(sums):
+        return False
+    fractions = bool((side.fillna(0) % 1).any(axis=None))
+    steady = fractions and len(sums) > 2 and 60 < sums.min() <= sums.max() < 140
+    named = all(_PERCENT.search(name) for name in side)
+    return named or steady or (fractions and top <= 1) or reconciling.in_percent(sums)
+
+
+def _refuse_shares(table: Table, counts: list[pd.DataFrame], given: dict) -> None:
+    if shares := [name for side in counts if _are_shares(side) for name in side]:
+        told = f"{quoted(shares)} hold percentages or shares, not counts."
+        for at, side in enumerate(counts):
+            most = side.sum(axis=1).max() / (100 if side.max(axis=None) > 1 else 1)
+            if most > 1.03 and _are_shares(side):
+                raise ValueError(
+                    f"{told} Those of {_flag(at)} also overlap, as they add up to {most:.0%}. Name "
+                    f"options that do not, and give their base with {arguments.option('total')}."
+                )
+        spare = [name for name in table.columns if name not in {*counts[0], *counts[1]}]
+        numbers = {name: table.examine(name).values(".") for name in spare}
+        sizes = [n for n, v in numbers.items() if (v > 100).any() and not (np.diff(v) >= 0).all()]
+        raise ValueError(
+            f"{told} Name the column of the people whom they are shares of:"
+            + command("crosstab", table, **given, total=(sizes or ["COLUMN"])[-1])
+        )
+
+
+def _from_shares(
+    sides: list[pd.DataFrame], totals: pd.DataFrame, labels: pd.DataFrame
+) -> tuple[list[pd.DataFrame], np.ndarray]:
+    """Turn shares into counts, and give the step to which each unit's are then rounded."""
+    counts, steps = [], np.ones(len(totals))
+    for at, side in enumerate(sides):
+        if side.max(axis=None) > 100:
+            if counts and counts[0] is sides[0]:
+                raise ValueError(f"The options hold counts. Leave out {arguments.option('total')}.")
+            counts.append(side)
+            continue
+        people = totals.iloc[:, min(at, totals.shape[1] - 1)]
+        whole = 100 if side.max(axis=None) > 1 else 1
+        shares, step = side / whole, min(rounding_step(side.to_numpy()) / whole, 0.01)
+        sums, allowed = shares.sum(axis=1, skipna=False), slack(side.shape[1] * step**2) / 2
+        if (over := (sums > 1 + allowed).to_numpy()).any():
+            raise ValueError(
+                f"The shares of {_flag(at)} add up to as much as {sums.max():.1%}, which is more "
+                f"than everybody: {reconciling.listed(labels, over)}. Name options that do not "
+                "overlap, and no total of them."
+            )
+        counts.append(shares.mul(people / sums.where(sums >= 1 - allowed, 1), axis=0))
+        steps = np.fmax(steps, step * people.to_numpy())
+    return counts, steps
+
+
+def _refuse_more_votes_than_people(sizes: np.ndarray, labels: pd.DataFrame) -> None:
+    """Stop if one side evidently counts the people, and the other exceeds it in a few units."""
+    at = int(sizes.sum(axis=1).argmax())
+    people, votes = sizes[at], sizes[1 - at]
+    over = votes > people + 1
+    if over.any() and over.mean() <= 0.25 and np.median(votes - 0.9 * people) < 0:
+        raise ValueError(
+            f"{_flag(at)} count far more people than {_flag(1 - at)} in most units, but there are "
+            f"more votes than people in {counted(int(over.sum()), 'unit')}: "
+            f"{reconciling.listed(labels, over)}. Correct or delete them. If neither side counts "
+            f"everybody, name the column that does with {arguments.option('electorate')}."
+        )

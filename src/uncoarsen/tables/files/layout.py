@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from uncoarsen.tables.columns.numbers import is_number
 from uncoarsen.tables.files.totals import summary_rows
 
 TOP_ROWS = 100
+_DESCRIPTIONS = "units or descriptions of the columns"
 _FOOTNOTE = re.compile(r"[*#©]|(?:sources?|notes?|quelle|fuente|fonte|bron)\b|\(\d+ rows")
 
 
@@ -36,13 +38,12 @@ class Found:
     cells: pd.DataFrame
     index: pd.Index
     separator: str | None = None
+    descriptions: list[str] = field(default_factory=list)  # a second row of headings
 
 
 def find_table(grid: Grid, name: str, header_row: int | None, keep_totals: bool) -> Found:
     """Cut the table out of a grid and name its columns."""
-    filled = np.zeros(grid.cells.shape, dtype=bool)
-    for position, (_, column) in enumerate(grid.cells.items()):
-        filled[:, position] = pc.not_equal(pc.utf8_trim_whitespace(as_text(column)), "")
+    filled = _filled(grid.cells)
     occupied = np.asarray(filled.any(axis=1))
     if not occupied.any():
         raise ValueError(f"{name} is empty.")
@@ -67,19 +68,38 @@ def find_table(grid: Grid, name: str, header_row: int | None, keep_totals: bool)
 
     if empty := int((~occupied[grid.cells.index.get_loc(header.name) : last]).sum()):
         notify(f"{name} has {counted(empty, 'empty row')}, left out.")
-    if min(body.shape) > 1:
-        kept = ~body.index.isin(_leave_out(body, _extra_rows(body, names), name))
-        body, filled = (body, filled) if kept.all() else (body[kept], filled[kept])
-        totals, doubted = summary_rows(body, filled) if len(body) > 1 else ({}, {})
-        for row, doubt in doubted.items():
-            notify(f"Row {row} of {name} {doubt.format(_shown(body, row))}")
-        kept = ~body.index.isin(_leave_out(body, totals, name))
-        body, filled = (body, filled) if kept.all() else (body[kept], filled[kept])
+    extra = _extra_rows(body, names) if min(body.shape) > 1 else {}
+    described = [row for row, what in extra.items() if what == _DESCRIPTIONS]
+    descriptions = _texts(body.loc[described[:1]])
+    kept = ~body.index.isin(_leave_out(body, extra, name))
+    body, filled = (body, filled) if kept.all() else (body[kept], filled[kept])
+    if not keep_totals and not (kept := data_rows(body, name, filled)).all():
+        body, filled = body[kept], filled[kept]
     if grid.widths is not None:
         _check_widths(grid.widths, header.name, body.index, names, filled, name)
     used = filled.any(axis=0) | np.array([bool(text.strip()) for text in names])
     index = _pandas_index(grid, header.name, body.index, occupied)
-    return Found(body.set_axis(names, axis=1).loc[:, used], index, grid.separator)
+    said = [text for row in descriptions for text in compress(row, used)]
+    return Found(body.set_axis(names, axis=1).loc[:, used], index, grid.separator, said)
+
+
+def _filled(cells: pd.DataFrame) -> np.ndarray:
+    filled = np.zeros(cells.shape, dtype=bool)
+    for position, (_, column) in enumerate(cells.items()):
+        filled[:, position] = pc.not_equal(pc.utf8_trim_whitespace(as_text(column)), "")
+    return filled
+
+
+def data_rows(body: pd.DataFrame, name: str, filled: np.ndarray | None = None) -> np.ndarray:
+    """Mark the rows of a table of people that are not its totals or averages."""
+    filled = _filled(body) if filled is None else filled
+    totals, doubted = summary_rows(body, filled) if min(body.shape) > 1 else ({}, [])
+    for row in doubted:
+        notify(
+            f"Row {row} of {name} is named like a total, but its numbers are no sums, so it is "
+            f"kept: {_shown(body, row)}. If it is a total, delete it."
+        )
+    return ~body.index.isin(_leave_out(body, totals, name))
 
 
 def _pandas_index(grid: Grid, header: int, rows: pd.Index, occupied: np.ndarray) -> pd.Index:
@@ -182,7 +202,7 @@ def _extra_rows(body: pd.DataFrame, names: list[str]) -> dict[int, str]:
         slip = numeric < 2 and all(top[i]) and not re.search(r"[(\[%$£€]", "".join(top[i]))
         if (slip or not _describes_columns(top[i], top[i + 1 :])) and not _heads_answers(body, i):
             break
-        extra.setdefault(body.index[i], "units or descriptions of the columns")
+        extra.setdefault(body.index[i], _DESCRIPTIONS)
 
     for end in range(len(body) - 1, max(len(body) - 30, 0), -1):
         if not _is_footnote(body, end):

@@ -1,4 +1,7 @@
-"""Rows that sum up others. A word such as "Total" or "Somme" is only a hint: the numbers decide."""
+"""Rows of totals in a table of people, where only some columns add up and the name must say so.
+
+A table of counts shows its totals by arithmetic alone: see `tables.counts`.
+"""
 
 import re
 from itertools import pairwise
@@ -11,38 +14,34 @@ from uncoarsen.bands.labels.words import simplify
 from uncoarsen.tables.cells import as_text, cell_text
 from uncoarsen.tables.columns.numbers import NumberColumn
 
-TOTAL = (
+_TOTAL = (
     r"\b(?:sub)?tota(?:ls?|le|al|lt)\b|^\s*(?:all\b.*|overall|sum|summe|suma|somme|ensemble|razem"
     r"|(?:ins)?gesamt\w*|zusammen):?\s*$"
 )
-_AVERAGE = re.compile(r"(?:mean|average|avg|mittelwert|durchschnitt|moyenne|media|promedio):?")
 _LABEL_COLUMNS = 4  # a total's name is among the first cells of its row
 _CLOSING_ROWS = 30
-_NO_SUM = (
-    "is named like a total, but its numbers are no sums, so it is kept: {}. "
-    "If it is a total, delete it."
-)
-_TOTAL_GROUP = (
-    "and others named like a total add up to the remaining rows, and are kept: {}. "
-    "Unless they are a group of their own, delete them, or everyone counts twice."
-)
+AVERAGE = "mean|median|average|avg|mittelwert|durchschnitt|moyenne|media|promedio"
 
 
-def summary_rows(body: pd.DataFrame, filled: np.ndarray) -> tuple[dict[int, str], dict[int, str]]:
-    """Find the totals and averages, and what to say of rows that stay despite such a name."""
-    named = np.zeros((len(body), min(body.shape[1], _LABEL_COLUMNS)), dtype=bool)
-    for position in range(named.shape[1]):
-        text = as_text(body.iloc[:, position])
-        named[:, position] = pc.match_substring_regex(text, TOTAL, ignore_case=True)
+def named_total(column: pd.Series) -> np.ndarray:
+    """Mark the cells that are named like a total. That is a hint: the numbers decide."""
+    return np.array(pc.match_substring_regex(as_text(column), _TOTAL, ignore_case=True), bool)
+
+
+def summary_rows(body: pd.DataFrame, filled: np.ndarray) -> tuple[dict[int, str], list[int]]:
+    """Find the totals and averages, and the rows that stay despite such a name."""
+    named = np.column_stack([named_total(c) for _, c in body.iloc[:, :_LABEL_COLUMNS].items()])
     hinted = np.asarray(named.any(axis=1))
     means = [
         row
         for row in range(max(len(body) - _CLOSING_ROWS, 1), len(body))
-        if _AVERAGE.fullmatch(simplify(cell_text(body.iat[row, filled[row].argmax()])))
+        if re.fullmatch(
+            f"(?:{AVERAGE}):?", simplify(cell_text(body.iat[row, filled[row].argmax()]))
+        )
     ]
     unnamed = not filled[-1, 0] and filled[:-1, 0].all() and len(body) > 3
     if not (hinted.any() or means or unnamed):
-        return {}, {}
+        return {}, []
     columns = [NumberColumn(column) for _, column in body.items()]
     numbers = np.column_stack([_values(column) for column in columns])
     data = ~hinted
@@ -61,7 +60,7 @@ def summary_rows(body: pd.DataFrame, filled: np.ndarray) -> tuple[dict[int, str]
                 for r, part, w in zip(rows, parts, whole, strict=True)
             ):
                 found[rows] = True
-    doubted = {}
+    doubted = []
     last = np.flatnonzero(hinted)[-1:]
     for row in last[~found[last] & (last >= len(body) - _CLOSING_ROWS)]:
         above = np.flatnonzero(data[:row])
@@ -76,12 +75,7 @@ def summary_rows(body: pd.DataFrame, filled: np.ndarray) -> tuple[dict[int, str]
         ):
             found[row] = True
         elif alone:
-            doubted[body.index[row]] = _NO_SUM
-    # A whole group may be the total, as "All regions" is with a row for each band.
-    for marks in named.T:
-        group, rest = numbers[marks & ~found], numbers[data & ~found]
-        if len(group) > 1 and _is_sum(np.nansum(group, axis=0, keepdims=True), rest)[0]:
-            doubted[body.index[(marks & ~found).argmax()]] = _TOTAL_GROUP
+            doubted.append(body.index[row])
     kinds = dict.fromkeys(body.index[found], "a total")
     for row in means:
         others = pd.DataFrame(numbers[data])

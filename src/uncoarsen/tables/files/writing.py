@@ -67,10 +67,8 @@ class Extended:
 
         A file's rows are indexed as `pandas.read_csv` would, and a DataFrame keeps its index.
         """
-        frame = self.table.cells.set_axis(self.table.index).copy()
-        for name, column in self.added.items():
-            frame[name] = column.to_numpy()
-        return frame
+        cells, added = (part.reset_index(drop=True) for part in (self.table.cells, self.added))
+        return pd.concat([cells, added], axis=1).set_axis(self.table.index)
 
     def save(self, path: str | os.PathLike[str], *, verbatim: bool = False) -> None:
         """Write `frame`, whole or not at all, as .csv, .tsv, .xlsx or .parquet.
