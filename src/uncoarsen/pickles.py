@@ -49,15 +49,35 @@ def _adding(**attributes: Any) -> Callable[[Any], None]:
     return lambda item: vars(item).update(attributes | vars(item))
 
 
+def _recovery(model: Any) -> None:
+    _adding(bounds=None, whole=None, _common=None, _effects=None, _matching=None)(model)
+    model._common = model._common or model.bands
+
+
+def _matching(matching: Any) -> None:
+    """Turn the tails that were fitted to open bands into plain tables. A lower one was mirrored."""
+    if not hasattr(matching, "_plausible"):
+        matching._plausible = {
+            band: (knots, end.scores if band else -end.scores[:, ::-1])
+            for band, end, knots in matching._open
+        }
+        matching._open = list(matching._plausible)
+
+
+def _refinement(refinement: Any) -> None:
+    _adding(_say=np.ones(len(refinement._zones)))(refinement)
+
+
 # By class. An upgrade changes its object in place, and leaves one of today's as it is.
 _UPGRADES: dict[str, Callable[[Any], None]] = {
-    "BandRecovery": _adding(bounds=None, _common=None, _effects=None, _matching=None),
+    "BandRecovery": _recovery,
     "CountLikelihoodClassifier": _adding(
         group_effects=True, hedge=True, _modelled=np.arange(2), _hedge=Hedge()
     ),
     "IntervalRegressor": _adding(bounds=None, freedom_=np.inf, _design_facts=()),
     "InverseCalibrationClassifier": _adding(targets="scores"),
-    "Refinement": _adding(_say=None),
+    "Matching": _matching,
+    "Refinement": _refinement,
     "RowEncoder": _adding(categories={}, _apart=()),
     "TransductiveClassifier": _adding(targets="scores"),
 }

@@ -7,22 +7,26 @@ import numpy as np
 import pandas as pd
 
 from uncoarsen.bands.edges import Bands, as_floats
-from uncoarsen.bands.inputs import as_values, check_values, split_bands
+from uncoarsen.bands.inputs import as_values, check_values, read_band_labels, split_bands
 from uncoarsen.bands.inside import keep_inside
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import suggest
 from uncoarsen.core.encoding import as_frame
 
 
 @dataclass(frozen=True)
 class BoundedRows:
-    """Features and bounds. Rows with bounds of their own have no `bands`, and NaN `codes`."""
+    """Features and bounds. Rows with bounds of their own have no `bands`, and NaN `codes`.
+
+    `whole` says that the bands' labels name whole numbers.
+    """
 
     features: pd.DataFrame
     lower: Floats
     upper: Floats
     codes: Floats
     bands: Bands | None = None
+    whole: bool = False
 
     def exact_values(self, y: Any) -> Floats:
         """Return `y`, checked against the bounds, and filled in where the two bounds are equal."""
@@ -55,6 +59,8 @@ def read_rows(X: Any, bands: Bands | None, band_column: Any, bounds: Any) -> Bou
     >>> list(rows.features), rows.lower.tolist(), rows.upper.tolist()
     (['age'], [-inf, 10.0], [10.0, inf])
     """
+    reading = read_band_labels(X, bands, band_column) if bounds is None else None
+    bands = reading.bands if reading and bands is None else bands
     if (bands is None) == (bounds is None):
         raise ValueError(
             "Give either bands, such as Bands([0, 10, 20]), or bounds, such as ('low', 'high'); "
@@ -62,7 +68,9 @@ def read_rows(X: Any, bands: Bands | None, band_column: Any, bounds: Any) -> Bou
         )
     if bands is not None:
         features, codes = split_bands(X, bands, band_column, allow_missing=True)
-        return BoundedRows(features, *bands.bounds(codes), codes, bands)
+        return BoundedRows(
+            features, *bands.bounds(codes), codes, bands, bool(reading and reading.whole)
+        )
     if not isinstance(bounds, tuple | list) or len(bounds) != 2 or bounds[0] == bounds[1]:
         raise ValueError(
             f"bounds must name two columns of X, such as ('low', 'high'); got {bounds!r}."

@@ -7,8 +7,29 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from uncoarsen.bands.edges import Bands, as_floats
+from uncoarsen.bands.labels.reading import LabelReading, read_labels
 from uncoarsen.core.checks import suggest
 from uncoarsen.core.encoding import as_frame
+from uncoarsen.core.notices import notify
+
+
+def read_band_labels(X: Any, bands: Bands | None, band_column: Any) -> LabelReading | None:
+    """Read the column of bands if it holds labels, as `bands` if given; else return None."""
+    frame = as_frame(X)
+    if band_column not in frame.columns or pd.api.types.is_numeric_dtype(frame[band_column]):
+        return None
+    labels = pd.Series(frame[band_column].dropna().unique(), dtype=object)
+    if pd.to_numeric(labels, errors="coerce").notna().all():
+        return None
+    reading = read_labels(labels, edges=bands)
+    lowest, first = reading.bands.edges[:2]
+    if bands is None and np.isinf(lowest) and 0 < first < np.inf:
+        notify(
+            f"The open band below {first:.12g} is taken to start at 0. If values can be negative, "
+            "give bands=Bands.from_labels(labels)."
+        )
+        return read_labels(labels, lower=0)
+    return reading
 
 
 def split_bands(
@@ -19,7 +40,7 @@ def split_bands(
     Parameters
     ----------
     X : DataFrame
-        Features, and a column of band codes.
+        Features, and a column of band codes or labels.
     bands : Bands
         The bands that the codes refer to.
     band_column : str, default="band"
@@ -44,7 +65,8 @@ def split_bands(
             f"X has no column {band_column!r} of band codes. Add it, or name it with band_column."
             + suggest(band_column, frame.columns)
         )
-    codes = bands.check_codes(frame[band_column])
+    reading, column = read_band_labels(frame, bands, band_column), frame[band_column]
+    codes = reading.codes(column) if reading else bands.check_codes(column)
     if not allow_missing and np.isnan(codes).any():
         raise ValueError(
             f"The band code of row {frame.index[np.isnan(codes)][0]} is NaN. This model needs "

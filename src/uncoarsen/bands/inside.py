@@ -3,7 +3,7 @@
 import numpy as np
 
 from uncoarsen.bands.edges import Bands
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 
 def keep_inside(values: Floats, codes: Floats, bands: Bands) -> Floats:

@@ -31,6 +31,7 @@ def add_commands(subparsers: Any) -> None:
     add("--by", action="append", metavar="COL,...", help="the columns that name the groups")
     add("--exact", metavar="COL", help="a column with the exact value of some rows")
     add("--known-mean", metavar="COL", help="each group's published mean")
+    add("--band-mean", metavar="COL", help="each band's published mean")
     add("--cluster", metavar="COL", help="a survey's primary sampling units")
     add("--strata", metavar="COL", help="a survey's strata")
     add = parser.add_argument_group("the result").add_argument
@@ -51,14 +52,14 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _summarize(args: argparse.Namespace) -> None:
+    from uncoarsen.core.words import counted
     from uncoarsen.estimate.summarize import summarize
     from uncoarsen.figures.text import number
-    from uncoarsen.tables.cells import counted
     from uncoarsen.tables.files.writing import check_output, save_table
 
     inputs = [args.file, args.codebook]
     check_output(args.output, inputs)
-    columns = ("count", "weight", "by", "exact", "known_mean", "cluster", "strata")
+    columns = ("count", "weight", "by", "exact", "known_mean", "band_mean", "cluster", "strata")
     own = {name: getattr(args, name) for name in (*columns, "sampling", "level", "details", "plot")}
     result = summarize(
         open_table(args, keep_totals=True),

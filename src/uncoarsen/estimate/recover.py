@@ -1,5 +1,6 @@
 """Estimates of the values behind a table's column of bands."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -8,18 +9,22 @@ import pandas as pd
 
 from uncoarsen.bands.recovery.estimator import BandRecovery
 from uncoarsen.bands.summaries.overlaps import one_sided_from
+from uncoarsen.core.arguments import option, setting
 from uncoarsen.core.checks import check_fraction, check_integer
-from uncoarsen.core.notices import collected_notices, notify
-from uncoarsen.estimate.extending import announce, choose_features
-from uncoarsen.estimate.summary_notices import overlap_notices
-from uncoarsen.tables.cells import counted, quoted
+from uncoarsen.core.notices import collected_notices, notify, tell
+from uncoarsen.core.words import counted
+from uncoarsen.estimate.extending import choose_features
+from uncoarsen.estimate.summary_notices import notice_overlaps
+from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.columns.bands import Banded, read_banded
 from uncoarsen.tables.columns.weights import read_weights, refuse_table_of_counts
 from uncoarsen.tables.files.writing import Extended, new_names
 from uncoarsen.tables.options import FileOptions
-from uncoarsen.tables.table import Source, read_table
+from uncoarsen.tables.table import Source, Table, read_table
 
 MAX_DRAWS = 1000
+_ADDED = ["estimate", "lower", "upper", "basis"]
+_BASES = ["exact", "not eligible", "missing band", "band"]
 
 
 def recover(
@@ -35,6 +40,7 @@ def recover(
     closed: str | None = None,
     lower: float | None = None,
     upper: float | None = None,
+    whole: bool | None = None,
     level: float = 0.95,
     draws: int = 0,
     features: Iterable[str] | None = None,
@@ -68,7 +74,9 @@ def recover(
     closed : {"left", "right"}, optional
         Which of its ``edges`` a band includes.
     lower, upper : float, optional
-        Bounds for open ends.
+        Bounds for open ends. An open lowest band with a positive edge otherwise starts at 0.
+    whole : bool, optional
+        Whether the values are whole numbers. By default they are for labels such as "1-2", "3-4".
     level : float, default=0.95
         The intended coverage of the intervals.
     draws : int, default=0
@@ -87,14 +95,13 @@ def recover(
     Returns
     -------
     Extended
-        The table with ``estimate``, ``lower``, ``upper`` and ``basis``, which is "exact", "band"
-        or "missing band". See its ``frame`` and ``save``.
+        The table with ``estimate``, ``lower``, ``upper`` and ``basis``, which is "exact", "band",
+        "missing band" or "not eligible". See its ``frame`` and ``save``.
 
     Warns
     -----
     UncoarsenWarning
-        For each choice made in reading, then for what is particular to this table, and last for
-        the model's assumptions.
+        For each choice made in reading, and for what is particular to this table.
 
     Examples
     --------
@@ -111,65 +118,79 @@ def recover(
     check_fraction(level, "level")
     check_integer(seed, "seed", minimum=0)
     if check_integer(draws, "draws", minimum=0) > MAX_DRAWS:
-        raise ValueError(f"draws must be at most {MAX_DRAWS:,}; got {draws:,}.")
-    table = read_table(data, options)
-    drawn = [f"draw_{number}" for number in range(1, draws + 1)]
-    names = new_names(table, ["estimate", "lower", "upper", "basis", *drawn], prefix)
-    banded = read_banded(
-        table,
-        band,
-        bounds=bounds,
-        exact=exact,
-        codebook=codebook,
-        edges=edges,
-        first_code=first_code,
-        closed=closed,
-        lower=lower,
-        upper=upper,
-    )
-    own = [*banded.columns, *([] if weight is None else [table.column(weight)])]
-    if len(set(own)) < len(own):
-        raise ValueError(f"{own[-1]!r} has another role, so it cannot hold the weights.")
-    weights = None if weight is None else read_weights(table, weight)
-    refuse_table_of_counts(table, banded, [weight, *table.names(features), *table.names(exclude)])
-    basis = np.select([~np.isnan(banded.exact), banded.missing], ["exact", "missing band"], "band")
-    X, described = choose_features(table, own, features, exclude)
-    account = "\n".join([banded.account, _tally(basis), described])
-    if log:
-        log(account)
-    notices = announce(table.notices)
+        raise ValueError(f"{setting('draws')} must be at most {MAX_DRAWS:,}; got {draws:,}.")
+    with collected_notices(pass_on=True, log=log) as notices:
+        table = read_table(data, options)
+        drawn = [f"draw_{number}" for number in range(1, draws + 1)]
+        names = new_names(table, [*_ADDED, *drawn], prefix)
+        banded = read_banded(
+            table,
+            band,
+            bounds=bounds,
+            exact=exact,
+            codebook=codebook,
+            edges=edges,
+            first_code=first_code,
+            closed=closed,
+            lower=lower,
+            upper=upper,
+            whole=whole,
+        )
+        own = [*banded.columns, *([] if weight is None else [table.column(weight)])]
+        if len(set(own)) < len(own):
+            raise ValueError(f"{own[-1]!r} has another role, so it cannot hold the weights.")
+        weights = None if weight is None else read_weights(table, weight)
+        named = [*table.names(features), *table.names(exclude)]
+        refuse_table_of_counts(table, banded, [weight, *named])
+        kinds = [~np.isnan(banded.exact), banded.ineligible, banded.missing, True]
+        basis = np.select(kinds, _BASES, "")
+        exclude = [*table.names(exclude), *_earlier_results(table, [*own, *named])]
+        X, described = choose_features(table, own, features, exclude)
+        tell("\n".join([banded.account, _tally(basis), described]))
 
-    numbers, model = np.tile(banded.known[:, None], 3 + draws), None
-    if (unknown := np.isnan(banded.known)).any():
-        model, X = _model(banded, X, seed)
-        with collected_notices() as warned:
+        numbers, model = np.tile(banded.known[:, None], 3 + draws), None
+        if (unknown := np.isnan(banded.known) & ~banded.ineligible).any():
+            model, X = _model(banded, X, whole, seed)
             # Rows of a band such as "No income" stay banded in the fit: as exact rows they would
             # not be a random sample.
-            model.fit(
-                _to_learn_from(model, X, banded, weights), banded.exact, sample_weight=weights
-            )
+            model.fit(_to_learn_from(model, X, banded, weights), banded.exact, weights)
             rest = X[unknown]
             numbers[unknown, 0] = model.predict(rest)
             numbers[unknown, 1:3] = model.predict_interval(rest, level=level)
             if draws:
                 numbers[unknown, 3:] = model.sample(rest, draws)
-        notices += announce([*warned, *_open_ends(banded, numbers[:, 1])], general=model.notes_)
+            _notice_open_top(banded)
 
     added = pd.DataFrame(numbers, index=table.cells.index, columns=names[:3] + names[4:])
     added.insert(3, names[3], basis)
     inputs = (*([table.path] if table.path else []), *banded.inputs)
-    return Extended(table, added, model, account, notices, inputs)
+    return Extended(table, added, model, notices.account, list(notices), inputs)
 
 
-def _model(banded: Banded, X: pd.DataFrame, seed: int) -> tuple[BandRecovery, pd.DataFrame]:
+def _earlier_results(table: Table, named: list[str]) -> list[str]:
+    """List the columns that an earlier run added, under any prefix, unless the user `named` them."""
+    found = []
+    for prefix in (name.removesuffix("basis") for name in table.columns if name.endswith("basis")):
+        if table.original(prefix + "basis").isin(_BASES).all():
+            added = re.compile(rf"{re.escape(prefix)}({'|'.join(_ADDED)}|draw_\d+)")
+            found += [name for name in table.columns if added.fullmatch(name) and name not in named]
+    if found:
+        tell(f"An earlier recovery added {quoted(found)}, which are not learned from.")
+    return found
+
+
+def _model(
+    banded: Banded, X: pd.DataFrame, whole: bool | None, seed: int
+) -> tuple[BandRecovery, pd.DataFrame]:
     """Return the estimator, and the features with the bands in the form that it takes."""
-    name = banded.columns[0]
+    name, whole = banded.columns[0], banded.whole or whole
     if banded.bands is not None:
-        model = BandRecovery(banded.bands, band_column=name, random_state=seed)
+        model = BandRecovery(banded.bands, band_column=name, whole=whole, random_state=seed)
         return model, X.assign(**{name: banded.codes})
-    ends = {f"{name} (lower bound)": banded.low, f"{name} (upper bound)": banded.high}
+    last = np.fmax(banded.high - banded.whole * (banded.low < banded.high), banded.exact)
+    ends = {f"{name} (lower bound)": banded.low, f"{name} (upper bound)": last}
     low, high = ends
-    return BandRecovery(bounds=(low, high), random_state=seed), X.assign(**ends)
+    return BandRecovery(bounds=(low, high), whole=whole, random_state=seed), X.assign(**ends)
 
 
 def _to_learn_from(
@@ -181,40 +202,28 @@ def _to_learn_from(
     used = ~banded.missing & (True if weights is None else weights > 0)
     answers = banded.low[used], banded.high[used], banded.known[used]
     start = one_sided_from(*answers)
-    for notice in overlap_notices(quoted(banded.columns[:1]), *answers, start):
-        notify(notice)
+    notice_overlaps(quoted(banded.columns[:1]), *answers, start)
     if start is None:
         return X
     merged, (low, high) = (banded.low >= start) & np.isnan(banded.known), model.bounds
     return X.assign(
-        **{low: np.where(merged, start, banded.low), high: np.where(merged, np.inf, banded.high)}
+        **{low: np.where(merged, start, banded.low), high: np.where(merged, np.inf, X[high])}
     )
 
 
-def _open_ends(banded: Banded, lower_ends: np.ndarray) -> list[str]:
-    """Say where an open end has left this table's estimates without a hold."""
-    notices, column = [], quoted(banded.columns[:1])
-    estimated = np.isnan(banded.known) & ~banded.missing
-    unbounded = estimated & np.isinf(banded.high)
+def _notice_open_top(banded: Banded) -> None:
+    unbounded = np.isnan(banded.known) & ~banded.missing & np.isinf(banded.high)
     if unbounded.any() and not (banded.exact > banded.low[unbounded].max()).any():
-        notices.append(
-            f"The open top band of {column} holds {counted(int(unbounded.sum()), 'row')} and no "
-            "exact value, so the estimates there rest on an assumed tail. "
-            "A few exact values (--exact) or a cap (--upper) would help."
+        notify(
+            f"The open top band of {quoted(banded.columns[:1])} holds "
+            f"{counted(int(unbounded.sum()), 'row')} and no exact value, so the estimates there "
+            f"rest on the tails of other variables. A few exact values ({option('exact')}) or a "
+            f"cap ({option('upper')}) would help."
         )
-    floorless = np.isinf(banded.low) & np.isnan(banded.known)
-    if (lower_ends[floorless] < 0).any() and (banded.high > 0).all():
-        notices.append(
-            f"The lowest band of {column} is open, so some intervals go below 0. "
-            "To stop that, use --lower 0."
-        )
-    return notices
 
 
 def _tally(basis: np.ndarray) -> str:
-    exact, banded, missing = (
-        int((basis == kind).sum()) for kind in ("exact", "band", "missing band")
-    )
+    exact, _, missing, banded = (int((basis == kind).sum()) for kind in _BASES)
     return (
         f"{counted(len(basis), 'row')}: {exact:,} exact, {banded:,} banded, "
         f"{missing:,} with a missing band."

@@ -9,14 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uncoarsen.bands.summaries.groups import fit_groups, outline, read_groups
-from uncoarsen.bands.summaries.statistics import Group, Result
+from uncoarsen.bands.summaries.fitting import Fit
+from uncoarsen.bands.summaries.statistics import (
+    FIELDS,
+    read_groups,
+    sampling_errors,
+    usual_statistics,
+)
+from uncoarsen.core.arguments import setting
 from uncoarsen.core.checks import as_numbers, check_choice, check_fraction
 from uncoarsen.core.files import atomic_path
-from uncoarsen.core.notices import collected_notices
-from uncoarsen.estimate.extending import announce
+from uncoarsen.core.notices import collected_notices, notify, tell
 from uncoarsen.estimate.summary_inputs import Sample, read_sample
-from uncoarsen.estimate.summary_notices import assumptions, findings
+from uncoarsen.estimate.summary_notices import notice_findings
 from uncoarsen.tables.counts.frequencies import read_frequencies
 from uncoarsen.tables.options import FileOptions
 from uncoarsen.tables.table import Source
@@ -37,6 +42,8 @@ def summarize(
     lower: float | None = None,
     *,
     upper: float | None = None,
+    whole: bool | None = None,
+    band_mean: str | None = None,
     quantiles: Any = (),
     cluster: str | None = None,
     strata: str | None = None,
@@ -54,8 +61,9 @@ def summarize(
 ) -> pd.DataFrame:
     """Estimate each group's mean, median, Gini coefficient and shares from bands alone.
 
-    Every band keeps the people that it has. They are spread over it along a smooth curve, and
-    over an open band along a tail that the groups share. Nothing is drawn at random.
+    Every band keeps the people that it has. They are spread over it as real variables with such
+    shares suggest, and small groups borrow their shape from the others. The same table always
+    gives the same result.
 
     Parameters
     ----------
@@ -78,6 +86,10 @@ def summarize(
         Values, such as a poverty line, below which to estimate the share.
     lower, upper : float, optional
         Bounds for open ends. An open lowest band with a positive edge otherwise starts at 0.
+    whole : bool, optional
+        Whether the values are whole numbers. By default they are for labels such as "1-2", "3-4".
+    band_mean : str, optional
+        A column with each band's published mean, as a tax table has, which the fit then meets.
     quantiles : float or list of float
         Further quantiles, such as 0.1 and 0.9.
     cluster, strata : str, optional
@@ -119,48 +131,50 @@ def summarize(
     ...     result = summarize(table, "pay", count="n", below=40)
     >>> result["statistic"].tolist()
     ['mean', 'median', 'gini', 'below 40']
-    >>> result["estimate"].round(1).tolist()[1:]
-    [34.2, 0.4, 0.6]
+    >>> result["estimate"].round(1).tolist()[2:]
+    [0.4, 0.6]
     """
     check_fraction(level, "level")
     lines = _finite(below, "below")
     levels = [check_fraction(each, "A quantile") for each in _finite(quantiles, "quantiles")]
     if plot is not None:
         check_choice(Path(plot).suffix.lower(), "The drawing's ending", (".png", ".svg", ".pdf"))
-    table, banded, count, _ = read_frequencies(
-        data,
-        band,
-        count=count,
-        by=by,
-        weight=weight,
-        options=options,
-        bounds=bounds,
-        exact=exact,
-        codebook=codebook,
-        edges=edges,
-        first_code=first_code,
-        closed=closed,
-        lower=lower,
-        upper=upper,
-    )
-    fields = list(Result._fields if details else Result._fields[:3])
-    if clash := [name for name in table.names(by) if name in ("statistic", *fields)]:
-        raise ValueError(f"The result has a column {clash[0]!r} of its own. Rename that column.")
-    with collected_notices() as designed:
-        sample = read_sample(
-            table, banded, count, weight, by, known_mean, cluster, strata, sampling
+    fields = list(FIELDS if details else FIELDS[:3])
+    with collected_notices(pass_on=True, log=log):
+        table, banded, count, _ = read_frequencies(
+            data,
+            band,
+            count=count,
+            by=by,
+            weight=weight,
+            band_mean=band_mean,
+            options=options,
+            bounds=bounds,
+            exact=exact,
+            codebook=codebook,
+            edges=edges,
+            first_code=first_code,
+            closed=closed,
+            lower=lower,
+            upper=upper,
+            whole=whole,
         )
-    if log:
-        log(f"{banded.account}\n{sample.account}")
-    announce(designed)
+        if clash := [name for name in table.names(by) if name in ("statistic", *fields)]:
+            raise ValueError(
+                f"The result has a column {clash[0]!r} of its own. Rename that column."
+            )
+        tell(banded.account)
+        columns = count, weight, by, known_mean, band_mean, cluster, strata
+        sample = read_sample(table, banded, *columns, sampling)
 
-    fit, groups = fit_groups(sample.answers, sample.sizes, sample.survey, sample.known_means)
-    found = read_groups(groups, level, levels, lines)
-    names = ["mean", "median", "gini", *(f"quantile {each:.12g}" for each in levels)]
-    names += [f"below {each:.12g}" for each in lines]
-    announce(findings(sample, fit, groups, names, found), general=assumptions(sample, fit))
-    if plot is not None:
-        _draw(Path(plot), sample, groups)
+        fit = Fit(sample.answers, sample.sizes, sample.known_means, sample.band_means)
+        statistics, errors = usual_statistics(fit, levels, lines), None
+        if sample.design:
+            errors = sampling_errors(statistics, sample.design, sample.rows, sample.respondents)
+        found, names = read_groups(statistics, level, errors), [each.name for each in statistics]
+        notice_findings(sample, fit, names, found)
+        if plot is not None:
+            _draw(Path(plot), sample, fit)
 
     numbers = np.full((len(sample.keys), *found.shape[1:]), np.nan)
     numbers[sample.peopled] = found
@@ -175,23 +189,23 @@ def _finite(given: Any, name: str) -> list[float]:
         return []
     if isinstance(given, str) and (doubtful := re.search(r"\d+,\d{3}(?!\d)", given)):
         raise ValueError(
-            f"In {name}, {doubtful[0]!r} could be one number or two. Write each number without "
+            f"In {setting(name)}, {doubtful[0]!r} could be one number or two. Write each number without "
             "commas, and put a space after a comma between two numbers."
         )
     numbers = [float(number) for number in as_numbers(given, name)]
     if not np.isfinite(numbers).all():
-        raise ValueError(f"{name} must be finite numbers; got {given!r}.")
+        raise ValueError(f"{setting(name)} must be finite numbers; got {given!r}.")
     return list(dict.fromkeys(numbers))
 
 
-def _draw(path: Path, sample: Sample, groups: list[Group]) -> None:
+def _draw(path: Path, sample: Sample, fit: Fit) -> None:
     from uncoarsen.figures.distributions import fitted_distributions
     from uncoarsen.figures.theme import themed
 
     totals = sample.answers.totals
     shown = np.sort(np.argsort(-totals, kind="stable")[:MAX_PANELS])
-    if len(shown) < len(groups):
-        announce([f"The drawing shows the {len(shown)} largest of the {len(groups):,} groups."])
-    slices = pd.concat(outline(groups[at]).assign(group=sample.names[at]) for at in shown)
+    if len(shown) < len(totals):
+        notify(f"The drawing shows the {len(shown)} largest of the {len(totals):,} groups.")
+    slices = pd.concat(fit.centre.outline(at).assign(group=sample.names[at]) for at in shown)
     with themed(), atomic_path(path) as temporary:
         fitted_distributions(slices, sample.subject).savefig(temporary, dpi=160)

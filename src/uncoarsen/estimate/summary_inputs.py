@@ -1,18 +1,23 @@
 """A table's rows as `summarize` needs them: groups, weights, the design and known means."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from uncoarsen.bands.designs import Design
-from uncoarsen.bands.summaries.groups import Survey
-from uncoarsen.bands.summaries.tally import Answers
-from uncoarsen.bands.truncated import Floats
-from uncoarsen.tables.cells import counted, quoted
+from uncoarsen.bands.designs import Counts
+from uncoarsen.bands.distribution.model import whole_edges
+from uncoarsen.bands.summaries.answers import Answers
+from uncoarsen.core.arguments import option
+from uncoarsen.core.arrays import Floats
+from uncoarsen.core.notices import notify, tell
+from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.columns.bands import Banded
+from uncoarsen.tables.columns.design import read_design
 from uncoarsen.tables.columns.weights import count_column, read_counts, read_weights
 from uncoarsen.tables.table import Table
 
@@ -32,10 +37,16 @@ class Sample:
         Which of those groups have somebody with an answer.
     names : list of str
         Those groups' names, for messages.
-    answers, sizes, survey, known_means
-        The arguments of `fit_groups`.
-    subject, account : str
-        The column or columns of bands, and a line on what was read.
+    answers, sizes, known_means, band_means
+        The arguments of `Fit`.
+    design : Design, Replicates, Counts or None
+        How the whole table was sampled; None if its rows are everybody.
+    rows : ndarray of int
+        Each answer's position in the whole table.
+    respondents : ndarray
+        The number in each group.
+    subject : str
+        The column or columns of bands.
     """
 
     keys: pd.DataFrame
@@ -43,10 +54,12 @@ class Sample:
     names: list[str]
     answers: Answers
     sizes: Floats
-    survey: Survey | None
     known_means: Floats
+    band_means: Floats | None
+    design: Any
+    rows: NDArray[np.intp]
+    respondents: Floats
     subject: str
-    account: str
 
 
 def read_sample(
@@ -56,27 +69,30 @@ def read_sample(
     weight: str | None,
     by: str | Iterable[str] | None,
     known_mean: str | None,
+    band_mean: str | None,
     cluster: str | None,
     strata: str | None,
     sampling: bool | None,
 ) -> Sample:
-    """Read the columns that `summarize` was given. Notices go to the table."""
+    """Read the columns that `summarize` was given."""
     columns, sampled = table.names(by), count is None if sampling is None else sampling
-    _check_roles(table, banded, count, weight, known_mean, columns, [cluster, strata], sampled)
+    _check_roles(
+        table, banded, count, weight, [known_mean, band_mean], columns, [cluster, strata], sampled
+    )
     mass = np.ones(len(table)) if weight is None else read_weights(table, weight)
     mass = mass if count is None else read_counts(table, count)
     labels = table.groups(columns, allow_missing=True) if columns else np.full(len(table), "all")
     group, names = pd.factorize(labels)
     subject = " and ".join(banded.columns[: 1 if banded.bands is not None else 2])
-    _left_out(table, mass, group < 0, f"no group in {quoted(columns)}")
-    _left_out(table, mass, banded.missing & (group >= 0), f"no answer in {subject!r}")
+    _left_out(mass, group < 0, f"no group in {quoted(columns)}")
+    _left_out(mass, banded.missing & (group >= 0), f"no answer in {subject!r}")
 
     used = (group >= 0) & ~banded.missing
     peopled = np.bincount(group[used], mass[used], len(names)) > 0
     if not peopled.any():
         raise ValueError("No row has a band, a group and a count or weight above 0.")
     if not peopled.all():
-        table.notice(
+        notify(
             f"Nobody with an answer is counted in {counted(int((~peopled).sum()), 'group')}, whose "
             f"results are left empty: {quoted(names[~peopled])}."
         )
@@ -85,13 +101,20 @@ def read_sample(
     known, single = banded.known, np.isinf(banded.low) & np.isinf(banded.high)
     if banded.codes is not None:
         single = np.isin(banded.codes, list(banded.single_values))
-    low, high = (np.where(single, known, end) for end in (banded.low, _joined(table, banded)))
+    low, high = (np.where(single, known, end) for end in (banded.low, _joined(banded)))
     index = (np.cumsum(peopled) - 1)[group[rows]]
     answers = Answers(low[rows], high[rows], known[rows], mass[rows], index, _edges(banded))
+    answers = _in_form(answers, banded)
     if count is None:
-        _notice_table(table, banded, answers, weight, [*columns, known_mean, cluster, strata])
+        _notice_table(
+            table, banded, answers, weight, [*columns, known_mean, band_mean, cluster, strata]
+        )
 
-    survey = _survey(table, rows, mass, count, [cluster, strata]) if sampled else None
+    design: Any = None
+    if sampled:
+        design = (
+            _counts(table, count, mass) if count else read_design(table, weight, cluster, strata)
+        )
     first = np.unique(group, return_index=True)[1][-len(names) :]
     cells = {name: table.original(name).iloc[first].reset_index(drop=True) for name in columns}
     keys = pd.DataFrame(cells, index=range(len(names)))
@@ -100,9 +123,49 @@ def read_sample(
     if known_mean is not None:
         means = _known_means(table, known_mean, group, peopled, names)
         _check_means(table.column(known_mean), means, answers, names)
-    account = f"Summarizing {counted(len(rows), 'row')} in {counted(len(names), 'group')}."
+    within = None if band_mean is None else _band_means(table, band_mean, banded, answers, rows)
+    tell(f"Summarizing {counted(len(rows), 'row')} in {counted(len(names), 'group')}.")
     sizes = _sizes(answers, counted_people=count is not None)
-    return Sample(keys, peopled, names, answers, sizes, survey, means, subject, account)
+    people = answers.totals if count else np.bincount(index, answers.weight > 0)
+    return Sample(
+        keys, peopled, names, answers, sizes, means, within, design, rows, people, subject
+    )
+
+
+def _in_form(answers: Answers, banded: Banded) -> Answers:
+    """Say which edge a band includes. Bands of whole numbers are made to include the lower one."""
+    closed = banded.bands.closed if banded.bands else "left"
+    if not banded.whole or (np.nan_to_num(answers.value) % 1).any():
+        return replace(answers, closed=closed)
+    ranged = answers.low < answers.high
+    old = np.unique(np.r_[answers.low[ranged], answers.high[ranged], answers.edges])
+    new = whole_edges(old, closed)
+    low, high, edges = (
+        new[np.searchsorted(old[:-1], x)] for x in (answers.low, answers.high, answers.edges)
+    )
+    low, high = np.where(ranged, [low, high], answers.value)
+    return replace(answers, low=low, high=high, edges=edges, whole=True)
+
+
+def _band_means(
+    table: Table, column: str, banded: Banded, answers: Answers, rows: NDArray[np.intp]
+) -> Floats:
+    """Read each band's mean, and hold it to the band, which rounding may just miss."""
+    if banded.bands is None and len(np.unique(answers.low)) < len(
+        np.unique(np.c_[answers.low, answers.high], axis=0)
+    ):
+        raise ValueError(f"{option('band_mean')} needs bands that do not overlap.")
+    means = np.where(
+        np.isnan(answers.value) & (answers.weight > 0), table.numbers(column)[rows], np.nan
+    )
+    if (outside := (means < answers.low) | (means > answers.high)).any():
+        at = int(outside.argmax())
+        raise ValueError(
+            f"The mean {table.cite(column, rows[at])} is not in its band, from "
+            f"{answers.low[at]:.12g} to {answers.high[at]:.12g}; {counted(int(outside.sum()), 'row')} "
+            "in all. Check the unit, and that the column holds means and not totals."
+        )
+    return np.clip(means, *answers.ends)
 
 
 def _check_roles(
@@ -110,21 +173,22 @@ def _check_roles(
     banded: Banded,
     count: str | None,
     weight: str | None,
-    known_mean: str | None,
+    means: list[str | None],
     by: list[str],
     design: list[str | None],
     sampled: bool,
 ) -> None:
     if count is not None and weight is not None:
         raise ValueError(
-            "Give --count for a published table, or --weight for one row a respondent, not both."
+            f"Give {option('count')} for a published table, or {option('weight')} for one row a "
+            "respondent, not both."
         )
     if any(design) and (count is not None or not sampled):
         raise ValueError(
-            "--cluster and --strata describe a sample with one row a respondent, so they cannot go "
-            "with --count or --no-sampling."
+            f"{option('cluster')} and {option('strata')} describe a sample with one row a "
+            f"respondent, so they cannot go with {option('count')}, or without sampling error."
         )
-    numbers = [table.column(name) for name in (count, weight, known_mean) if name is not None]
+    numbers = [table.column(name) for name in (count, weight, *means) if name is not None]
     roles = [*banded.columns, *numbers, *by]
     if twice := [name for name in roles if roles.count(name) > 1]:
         raise ValueError(f"The column {twice[0]!r} is given two roles. Name it only once.")
@@ -145,36 +209,31 @@ def _notice_table(
     )
     likely = count_column(table, banded, others) if weight is None else table.column(weight)
     if once_each or (likely and weight is None):
-        option = f'--count "{likely}"' if likely else "--count with the column of counts"
-        table.notice(
+        instead = "" if weight is None else f" in place of {option('weight')}"
+        notify(
             "Each row is taken for one respondent, but this looks like a table of counts. If it "
-            f"is, give {option}{'' if weight is None else ' in place of --weight'}."
+            f"is, give {option('count', likely or None)}{instead}."
         )
 
 
-def _survey(
-    table: Table, rows: NDArray[np.intp], mass: Floats, count: str | None, units: list[str | None]
-) -> Survey:
-    if count is not None and (mass % 1).any():
+def _counts(table: Table, count: str, mass: Floats) -> Counts:
+    if (mass % 1).any():
         raise ValueError(
             f"Sampling error needs the number of respondents, but {table.column(count)!r} holds "
-            "fractions. Give whole counts, or leave out --sampling."
+            f"fractions. Give whole counts, or leave out {option('sampling')}."
         )
-    people = np.ones(len(table)) if count is None else mass
-    labels = [None if name is None else table.groups(name) for name in units]
-    design = Design(len(table), *labels) if any(units) else None
-    return Survey(design, rows, people[rows], people.sum())
+    return Counts(mass)
 
 
-def _left_out(table: Table, mass: Floats, rows: NDArray[np.bool_], why: str) -> None:
+def _left_out(mass: Floats, rows: NDArray[np.bool_], why: str) -> None:
     if mass[rows].any():
-        table.notice(
+        notify(
             f"Left out: {counted(int(rows.sum()), 'row')} with {why}, standing for "
             f"{100 * mass[rows].sum() / mass.sum():.2g}% of the people."
         )
 
 
-def _joined(table: Table, banded: Banded) -> Floats:
+def _joined(banded: Banded) -> Floats:
     """Return the upper bounds, with 19,999 raised to 20,000 if that is where a band starts."""
     ranged = banded.low < banded.high
     starts = np.unique(np.r_[banded.low[ranged], np.finfo(float).max])
@@ -184,7 +243,7 @@ def _joined(table: Table, banded: Banded) -> Floats:
     short &= ranged & (3 * np.where(short, gap, 0) <= banded.high - banded.low)
     if short.any():
         at = int(short.argmax())
-        table.notice(
+        notify(
             f"A gap of one unit is no gap, so an upper bound of {banded.high[at]:.12g} "
             f"is read as running up to {following[at]:.12g}."
         )
@@ -216,10 +275,10 @@ def _known_means(
         at = int(differ.argmax())
         raise ValueError(
             f"{table.column(column)!r} gives the group {names[at]!r} more than one mean: "
-            f"{least[at]:.12g} and {most[at]:.12g}. Name the groups that it belongs to with --by."
+            f"{least[at]:.12g} and {most[at]:.12g}. Name its groups with {option('by')}."
         )
     if (absent := np.isnan(least)).any():
-        table.notice(
+        notify(
             f"{table.column(column)!r} gives no mean for {counted(int(absent.sum()), 'group')}, "
             f"whose mean is estimated: {quoted(np.array(names)[absent].tolist())}."
         )
@@ -227,7 +286,7 @@ def _known_means(
 
 
 def _check_means(column: str, means: Floats, answers: Answers, names: list[str]) -> None:
-    least, most = answers.mean_limits()
+    least, most = map(answers.mean, answers.ends)
     slack = 1e-9 * np.abs(means)
     if (wrong := (means < least - slack) | (means > most + slack)).any():
         at = int(wrong.argmax())
@@ -237,5 +296,5 @@ def _check_means(column: str, means: Floats, answers: Answers, names: list[str])
         raise ValueError(
             f"{column!r} gives the group {names[at]!r} a mean of {means[at]:.12g}, but its bands "
             f"make the mean {allowed}; {counted(int(wrong.sum()), 'group')} in all. Check the unit "
-            "and --lower, or empty those cells."
+            f"and {option('lower')}, or empty those cells."
         )

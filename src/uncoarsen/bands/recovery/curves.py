@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _BEYOND = np.arange(1, 31)  # Knots past an open band's last quantile, each four times as far out
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from uncoarsen.bands.interval.censored import row_terms
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _PASSES = 25
 _DAMPING = 0.6  # Rows of one category all update at once, and would overshoot without it.

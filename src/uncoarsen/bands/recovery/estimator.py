@@ -1,5 +1,6 @@
 """Recover values from their bands, with a whole distribution for each row."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -14,7 +15,8 @@ from uncoarsen.bands.bounds import BoundedRows, read_rows
 from uncoarsen.bands.designs import check_weights
 from uncoarsen.bands.edges import Bands
 from uncoarsen.bands.recovery.grid import common_bands, span
-from uncoarsen.bands.recovery.lattice import find_lattice
+from uncoarsen.bands.recovery.lattice import choose_lattice
+from uncoarsen.bands.recovery.margin import WORTH
 from uncoarsen.bands.recovery.matching import Matching
 from uncoarsen.bands.recovery.notes import describe
 from uncoarsen.bands.recovery.rows import RowEncoder
@@ -22,13 +24,12 @@ from uncoarsen.bands.recovery.screening import restating_columns, untypical_rows
 from uncoarsen.bands.recovery.shape import GOLDEN
 from uncoarsen.bands.recovery.steps import Curves, Placed, RecoverySteps
 from uncoarsen.bands.recovery.tails import flat_ends
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_fraction, check_integer
 from uncoarsen.core.estimators import FrameInputMixin, record_features
 from uncoarsen.core.notices import notify
 from uncoarsen.core.threads import one_thread_if_small
 
-_SHAPE_WORTH = 10  # In draws, an assumed shape counts for this many exact rows a band.
 # Levels that crowd towards 0 and 1, where a long tail holds much of the mean.
 _CELLS = (1 - np.cos(np.linspace(0, np.pi, 41))) / 2
 _LEVELS, _WEIGHTS = (_CELLS[1:] + _CELLS[:-1]) / 2, np.diff(_CELLS)
@@ -53,12 +54,15 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
     Parameters
     ----------
     bands : Bands, optional
-        The edges that the codes in `band_column` refer to. Give this or `bounds`.
+        The edges that the codes in `band_column` refer to. Labels need none, and nor do `bounds`.
     band_column : str, default="band"
-        The column of `X` that holds the band codes.
+        The column of `X` that holds the band codes, or labels that `Bands.from_labels` reads.
     bounds : pair of str, optional
         Two columns of `X` with each row's own lower and upper bound. NaN or infinity opens an
         end, and equal bounds make a row exact.
+    whole : bool, optional
+        Whether the values are whole numbers. By default they are if labels such as "1-2" and "3-4",
+        or the exact rows, show it. Whole `bounds` both count as inside.
     random_state : int, optional
         Seed of the folds, the trees and the draws.
 
@@ -87,21 +91,19 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
     ((500, 2), (500, 20))
     """
 
-    # Estimators that were pickled before these existed lack them.
-    bounds: Any = None
-    _common: Bands | None = None
-
     def __init__(
         self,
         bands: Bands | None = None,
         *,
         band_column: str = "band",
         bounds: tuple[Any, Any] | None = None,
+        whole: bool | None = None,
         random_state: Any = None,
     ) -> None:
         self.bands = bands
         self.band_column = band_column
         self.bounds = bounds
+        self.whole = whole
         self.random_state = random_state
 
     @one_thread_if_small
@@ -117,7 +119,7 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
         sample_weight : array-like, optional
             Survey weights. Only their ratios matter, and a row of weight 0 is left out.
         """
-        rows = read_rows(X, self.bands, self.band_column, self.bounds)
+        rows = self._rows(X, self.bands)
         values, weights = rows.exact_values(y), check_weights(sample_weight, len(rows.lower))
         exact = ~np.isnan(values)
         bounded = np.isfinite(rows.lower) | np.isfinite(rows.upper)
@@ -128,7 +130,8 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
                 "No row has an exact value or a band with a finite edge, so there is nothing to "
                 "learn from. Check the band codes and the edges."
             )
-        bands = rows.bands or common_bands(rows.lower[known], rows.upper[known], values[known])
+        tops = np.where(self.whole and rows.lower < rows.upper, np.ceil(rows.upper), rows.upper)
+        bands = rows.bands or common_bands(rows.lower[known], tops[known], values[known])
         first, last = span(bands.edges, rows.lower, rows.upper)
         exact &= known
         first[exact] = last[exact] = bands.assign(values[exact])
@@ -142,7 +145,8 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
         rng = _generator(self.random_state)
         order = rng.permutation(np.flatnonzero(known))
         self._encoder, self._common = RowEncoder(rows.features, restating), bands
-        self._lattice = find_lattice(values[exact & known], bands)
+        whole = (rows.whole or None) if self.whole is None else self.whole
+        self._lattice = choose_lattice(values[exact & known], bands, whole)
         self._cells = Bands(self._lattice.edges) if self._lattice else bands
         placed = Placed(*(field[order] for field in self._place(rows)))
         weights = weights[order] / weights[order].mean()
@@ -160,11 +164,18 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
             notify(notice)
         return self
 
+    def _rows(self, X: Any, bands: Bands | None) -> BoundedRows:
+        rows = read_rows(X, bands, self.band_column, self.bounds)
+        if not self.whole or rows.bands:
+            return rows
+        # A band of whole numbers reaches past the last of them, and short of the next.
+        return replace(
+            rows, upper=np.where(rows.lower < rows.upper, np.floor(rows.upper) + 0.5, rows.upper)
+        )
+
     def _place(self, rows: BoundedRows) -> Placed:
         """Encode `rows`, and find their bands and their bounds among the model's edges."""
-        bands = self._common or self.bands
-        assert bands is not None
-        edges, cells = bands.edges, self._cells.edges
+        edges, cells = self._common.edges, self._cells.edges
         missing = (
             np.isnan(rows.codes) if rows.bands else np.isinf(rows.lower) & np.isinf(rows.upper)
         )
@@ -183,7 +194,7 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
     @one_thread_if_small
     def _read(self, X: Any) -> tuple[BoundedRows, Curves]:
         check_is_fitted(self, "notes_")
-        rows = read_rows(X, self.bands, self.band_column, self.bounds)
+        rows = self._rows(X, None if self.bounds else self._common)
         return rows, self._curves(self._place(rows))
 
     def predict(self, X: Any) -> Floats:
@@ -237,7 +248,7 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
     def sample(self, X: Any, n_draws: int = 1, *, random_state: Any = None) -> Floats:
         """Draw values inside each row's band, as shape (n, n_draws), for multiple imputation.
 
-        Each column first draws the model's parameters and an open band's tail, so the columns
+        Each column first draws the model's parameters and each band's curve, so the columns
         differ by what is unknown about the model as well as by noise. Put the exact rows' own
         values back before analysis.
 
@@ -255,7 +266,7 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
         rng = _generator(self._seed if random_state is None else random_state)
         first, last = span(self._cells.edges, curves.lower, curves.upper)
         # An open band has doubt of its own, and a long tail would magnify any more.
-        closed, worth = ~self._is_open(first, last), self._exact_rows + _SHAPE_WORTH
+        closed, worth = ~self._is_open(first, last), self._exact_rows + WORTH[0]
         tails = rng.random(2) if self._matching else np.zeros(2)
         draws = np.empty((len(first), n_draws))
         for column in draws.T:

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from uncoarsen.bands.distribution.tally import common_edges
 from uncoarsen.bands.edges import Bands
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
-_MOST_EDGES = 40
 _SLIVER = 0.25  # A gap, as between "10-19" and "20-29", is under this share of its neighbours.
 
 
@@ -15,12 +15,7 @@ def common_bands(lower: Floats, upper: Floats, values: Floats) -> Bands:
     wide = (lower < upper) & (np.isfinite(lower) | np.isfinite(upper))
     if not wide.any():
         return Bands([-np.inf, np.inf])
-    ends = np.r_[lower[wide], upper[wide]]
-    edges = np.unique(ends)
-    if len(edges) > _MOST_EDGES:
-        levels = np.linspace(0, 1, _MOST_EDGES // 2)
-        inner = np.quantile(ends[np.isfinite(ends)], levels, method="nearest")
-        edges = np.unique(np.r_[edges[0], inner, edges[-1]])
+    edges = common_edges(np.r_[lower[wide], upper[wide]])
     widths = np.diff(edges)
     first, last = span(edges, lower[wide], upper[wide])
     sliver = widths[1:-1] < _SLIVER * np.minimum(widths[:-2], widths[2:])

@@ -4,7 +4,7 @@ import numpy as np
 
 from uncoarsen.bands.recovery.curves import Curve
 from uncoarsen.bands.recovery.warps import Warp
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _SLACK = 1e-11  # On the warped scale, whose standard deviation is near 1.
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
+from uncoarsen.bands.distribution.model import whole_edges
 from uncoarsen.bands.edges import Bands
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _FEWEST = 8  # Exact rows needed before equal steps are more than chance.
 _SLACK = 1e-6  # In steps; it absorbs the rounding error of rescaled values.
@@ -19,6 +20,11 @@ class Lattice:
     origin: float
     step: float
     edges: Floats
+
+    @property
+    def whole(self) -> bool:
+        """Whether the points are the whole numbers."""
+        return self.step == 1 and self.origin.is_integer()
 
     @property
     def rounding(self) -> float:
@@ -44,7 +50,17 @@ class Lattice:
         return self.origin + self.step * np.round((inside - self.origin) / self.step)
 
 
-def find_lattice(values: Floats, bands: Bands) -> Lattice | None:
+def choose_lattice(values: Floats, bands: Bands, whole: bool | None) -> Lattice | None:
+    """Return the lattice of the exact `values`, or that of `whole` numbers if they allow it."""
+    found = None if whole is False else _find_lattice(values, bands)
+    if not whole or (values % 1).any() or (found and found.step > 1):
+        return found
+    edges = whole_edges(bands.edges, bands.closed)
+    edges[-1] += (values >= edges[-1]).any()
+    return Lattice(0.0, 1.0, edges - 0.5)
+
+
+def _find_lattice(values: Floats, bands: Bands) -> Lattice | None:
     """Return the lattice of the exact `values`, if they have one that reaches every band."""
     distinct = np.unique(values)
     if len(values) < _FEWEST or len(distinct) < 3:

@@ -10,7 +10,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.tree import ExtraTreeRegressor
 
 from uncoarsen.bands.interval.censored import CensoredNormal, covariance_root, row_terms
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _PENALTIES = np.geomspace(0.1, 1e4, 11)
 _FOLDS = 3

@@ -11,7 +11,7 @@ from uncoarsen.bands.recovery.learners import (
     KernelLearner,
     LinearLearner,
 )
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _FEWEST_NONLINEAR = 30
 _MOST_KERNEL = 1500  # A Gaussian process costs the cube of the rows.

@@ -1,122 +1,86 @@
 """The distribution of the values over all rows, from the bands' shares. Features play no part."""
 
-from itertools import pairwise
-
 import numpy as np
 from numpy.typing import NDArray
-from scipy.interpolate import PchipInterpolator
 from scipy.special import ndtr, ndtri
 
 from uncoarsen.bands.designs import effective_rows
+from uncoarsen.bands.distribution import RANKS, Curves, Distribution
+from uncoarsen.bands.distribution.tally import Tally
 from uncoarsen.bands.recovery.curves import Curve
-from uncoarsen.bands.recovery.open_ends import SCORES, OpenEnd
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
+# Normal scores at which a band's quantiles are kept. One value in 10,000 lies beyond each end.
+SCORES = np.linspace(-3.7, 3.7, 75)
+
+_KEPT = 128  # Curves that stand for all the plausible ones
+_BEYOND = 3.2  # Past this score the best guess is drawn out, so that it holds the plausible curves.
+# So many exact rows halve the variance of a closed and of an open band's shape; see `shape`.
+WORTH = 10.0, 50.0
 # A band this much narrower and denser than its neighbours is one value, such as "No income".
 _HEAP_NARROWER, _HEAP_DENSER = 20, 8
-_OUTERMOST = 0.005  # A band with a smaller share beyond it is as good as an outer one.
-_MOST_SPANNING = 20_000  # Enough rows to share out those that span several bands.
-
-
-def band_shares(edges: Floats, lower: Floats, upper: Floats, weights: Floats) -> Floats:
-    """Return each band's share of the rows, which come in random order.
-
-    A row that spans several bands is shared among them as the other rows suggest, again and again
-    until the shares settle. This is Turnbull's self-consistent estimate.
-    """
-    first = np.searchsorted(edges[1:-1], lower, "right")
-    single = upper <= edges[first + 1]
-    settled = np.bincount(first[single], weights[single], len(edges) - 1) / weights.sum()
-    if single.all():
-        return settled
-    spans = np.column_stack([lower, upper])[~single][:_MOST_SPANNING]
-    spans, which = np.unique(spans, axis=0, return_inverse=True)
-    heft = np.bincount(which.ravel(), weights[~single][:_MOST_SPANNING])
-    heft *= (1 - settled.sum()) / heft.sum()
-    finite = edges[np.isfinite(edges)]
-    reach = np.median(np.diff(finite)) if len(finite) > 1 else 1.0
-    ends = np.clip(edges, finite[0] - reach, finite[-1] + reach)
-    overlap = np.clip(spans[:, 1:], ends[:-1], ends[1:]) - np.clip(
-        spans[:, :1], ends[:-1], ends[1:]
-    )
-    overlap, shares = overlap / np.diff(ends), np.diff(ends) / np.ptp(ends)
-    for _ in range(200):
-        shares = settled + shares * ((heft / (overlap @ shares)) @ overlap)
-    return shares
-
-
-def _flatten_heaps(edges: Floats, shares: Floats) -> tuple[Floats, NDArray[np.bool_]]:
-    """Return the shares with each heap as dense as its neighbours, and which bands are heaps."""
-    widths = np.diff(edges)
-    width, density = np.r_[np.inf, widths, np.inf], np.r_[0, shares / widths, 0]
-    narrowest, densest = np.minimum(width[:-2], width[2:]), np.maximum(density[:-2], density[2:])
-    heaps = (widths * _HEAP_NARROWER < narrowest) & (density[1:-1] > _HEAP_DENSER * densest)
-    heaps &= densest > 0
-    flat = shares.copy()
-    flat[heaps] = densest[heaps] * widths[heaps]
-    return flat / flat.sum(), heaps
 
 
 class Margin:
-    """Monotone cubics through the cumulative shares, with an `OpenEnd` in each open band.
+    """The shared `Distribution`, tabulated at `SCORES` as curves that never stop rising.
 
-    It needs an inner edge. `values` is NaN where a row is not exact.
+    `bounds` and `codes` are the rows', and `values` is NaN where a row is not exact. If the values
+    are `whole` numbers, the edges lie halfway between two.
 
     Attributes
     ----------
-    quantiles : ndarray
-        Each band's values at `SCORES`.
-    open_ends : dict
-        The tail of each outer band that is open, or as good as open.
+    quantiles : ndarray of shape (bands, scores)
+        The best guess.
+    plausible : ndarray of shape (bands, curves, scores)
+        Where among `quantiles` each plausible curve puts each score; the shortest tail first.
+    open : ndarray of bool
+        Which bands are open, or have a far edge so distant that they are as good as open.
     heaps : ndarray of bool
         Which bands stand for one crowded value.
     """
 
-    def __init__(self, edges: Floats, shares: Floats, values: Floats, weights: Floats) -> None:
-        rows = effective_rows(weights)
-        # Half a row keeps an empty band from an infinite normal score.
-        shares = (rows * shares + 0.5) / (rows + 0.5 * len(shares))
-        self._edges, self._shares = edges, shares
-        smooth, self.heaps = _flatten_heaps(edges, shares)
-        smooth = np.maximum(smooth, 1e-10)
-        below = np.r_[0, np.cumsum(smooth)] / smooth.sum()
-        self.open_ends: dict[int, OpenEnd] = {}
-        self.quantiles = np.empty((len(shares), len(SCORES)))
-        tails = {}
-        for band, side in ((len(shares) - 1, 1), (0, -1)):
-            ends, levels = side * edges[::side], (below if side > 0 else 1 - below[::-1])
-            excess = side * values - ends[-2]
-            seen = excess >= 0
-            trace = _trace(ends, levels, values)
-            end = OpenEnd(*trace, rows, excess[seen], weights[seen], ends[-1] - ends[-2])
-            # A lone edge shows no trend, so there a closed band is left to the cubic.
-            if not self.heaps[band] and (end.roomy or len(edges) > 3):
-                tails[band] = side * (ends[-2] + end.quantiles)[::side]
-                self.open_ends |= {band: end} if end.roomy else {}
-        self._fill(tails, below)
+    def __init__(
+        self,
+        edges: Floats,
+        bounds: tuple[Floats, Floats],
+        codes: NDArray[np.intp],
+        values: Floats,
+        weights: Floats,
+        closed: str,
+        whole: bool,
+    ) -> None:
+        size, exact = np.array([effective_rows(weights)]), ~np.isnan(values)
+        tally = Tally(edges, *bounds, weights / weights.sum(), np.zeros(len(weights), int), 1)
+        shares = tally.spread(tally.guide(size))
+        form = {"whole": whole, "closed": "left" if whole else closed, "population": True}
+        found = Distribution.fit(edges + whole / 2, shares, size, **form)  # type: ignore[arg-type]
+        if exact.any():
+            found = found.refined(codes[exact], values[exact], weights[exact])
+        self._edges, self._shares = edges, found.shares[0]
+        drawn = found.draw(_KEPT, 0)
+        self.quantiles = _tabulate(found.centre())
+        others = np.array([_tabulate(drawn[at]) for at in np.argsort(drawn.means[:, 0, -1])])
+        least, most = np.quantile(others, [0.02, 0.98], axis=0)
+        ends = np.where(SCORES < 0, *np.sort([least, most, self.quantiles], axis=0)[[0, -1]])
+        out = np.maximum(np.abs(SCORES) - _BEYOND, 0) / (SCORES[-1] - _BEYOND)
+        self.quantiles += out**2 * (ends - self.quantiles)
+        # A heap must rise a little, and lie just inside its band, for the curve to be undone.
+        low, high = np.where(np.isinf(_pairs(edges)), self.quantiles.T[[0, -1]], _pairs(edges))
+        line = np.linspace(low, high, len(SCORES) + 2)[1:-1].T
+        self.quantiles += 1e-6 * (line - self.quantiles)
+        others += 1e-6 * (line - others)
 
-    def _fill(self, tails: dict[int, Floats], below: Floats) -> None:
-        """Interpolate the inner bands, through their edges and the outer bands' medians."""
-        points = dict(zip(self._edges[1:-1], below[1:-1], strict=True))
-        for band, tail in tails.items():
-            points.setdefault(tail[len(SCORES) // 2], below[band : band + 2].mean())
-        inner = np.array(sorted(points.items())).T
-        points |= {self._edges[end]: below[end] for end in (0, -1) if np.isfinite(self._edges[end])}
-        # A cubic in the normal scores suits a bell, but cannot reach the shares 0 and 1.
-        bell = PchipInterpolator(inner[0], ndtri(inner[1])) if len(inner[0]) > 1 else None
-        plain = PchipInterpolator(*np.array(sorted(points.items())).T)
-        for band, (low, high) in enumerate(pairwise(self._edges)):
-            if band in self.open_ends:
-                self.quantiles[band] = tails[band]
-                continue
-            grid = np.linspace(low, high, 200)
-            outer = min(below[band], 1 - below[band + 1]) < _OUTERMOST
-            cdf = (
-                grid if self.heaps[band] else plain(grid) if outer or not bell else ndtr(bell(grid))
-            )
-            cubic = np.interp(cdf[0] + np.ptp(cdf) * ndtr(SCORES), cdf, grid)
-            # In a closed outer band the cubic knows the far edge, and the tail knows the trend.
-            self.quantiles[band] = (cubic + tails.get(band, cubic)) / 2
+        widths = np.diff(edges)
+        self.open = np.ptp(self.quantiles[:, np.abs(SCORES) < 2.5], axis=1) < widths / 3
+        self.open[1:-1] = False
+        worth = np.where(self.open, WORTH[1], WORTH[0])
+        left = np.sqrt(worth / (worth + np.bincount(codes[exact], minlength=len(widths))))
+        scores = [np.interp(others[:, at], own, SCORES) for at, own in enumerate(self.quantiles)]
+        self.plausible = SCORES + left[:, None, None] * (np.array(scores) - SCORES)
+        width, density = np.r_[np.inf, widths, np.inf], np.r_[0, shares[0] / widths, 0]
+        densest = np.maximum(density[:-2], density[2:])
+        self.heaps = widths * _HEAP_NARROWER < np.minimum(width[:-2], width[2:])
+        self.heaps &= (density[1:-1] > _HEAP_DENSER * densest) & (densest > 0)
 
     def normal_scores(self) -> Curve:
         """Return the map under which these values are standard normal."""
@@ -126,12 +90,17 @@ class Margin:
         return Curve.through(self._edges, self.quantiles, ends, scores)
 
 
-def _trace(edges: Floats, below: Floats, values: Floats) -> tuple[Floats, Floats]:
-    """Return the inner edges and the shares below them; a lone one gets a second point."""
-    if len(edges) > 3:
-        return edges[1:-1], below[1:-1]
-    gap = (edges[1] - edges[0]) / 2
-    if np.isinf(gap):
-        spread = 0.0 if np.isnan(values).all() else np.nanstd(values)
-        gap = (spread or abs(edges[1]) / 2 or 1.0) * (ndtri(below[1]) - ndtri(below[1] / 2))
-    return np.array([edges[1] - gap, edges[1]]), below[1] * np.array([0.5, 1.0])
+def _pairs(edges: Floats) -> Floats:
+    return np.array([edges[:-1], edges[1:]])
+
+
+def _tabulate(curves: Curves) -> Floats:
+    """Return each band's values at `SCORES`, with a whole number spread evenly over its unit."""
+    rows = []
+    for band, values in enumerate(curves.values[0]):
+        ranks = RANKS
+        if curves.whole:
+            steps = np.union1d(values, values + 1)
+            ranks, values = curves.cdf(band, steps), steps - 0.5
+        rows.append(np.interp(ndtr(SCORES), ranks, values))
+    return np.array(rows)

@@ -11,10 +11,9 @@ from scipy.special import expit, ndtr, ndtri
 
 from uncoarsen.bands import truncated
 from uncoarsen.bands.recovery.curves import Curve
-from uncoarsen.bands.recovery.margin import Margin
-from uncoarsen.bands.recovery.open_ends import SCORES
+from uncoarsen.bands.recovery.margin import SCORES, Margin
 from uncoarsen.bands.recovery.warps import Warp
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 # The rows that stand for a band are spaced by normal scores, so that its extremes are among them.
 _STRATA = ndtr(np.r_[-np.inf, np.linspace(-3.5, 3.5, 127), np.inf])
@@ -39,10 +38,10 @@ def latent_quantiles(
 
 
 class Matching:
-    """The curve from latent values to values, and the doubt about it in the open bands.
+    """The curve from latent values to values, and the doubt about it.
 
     The curve agrees with `warp` at the edges. Between them it follows the margin, except as far as
-    a band's exact rows show that `warp` describes them better.
+    a band's exact rows, or features that leave little `noise`, speak for `warp`.
 
     `moments` and `bounds` are the rows' on the warped scale. `values` is NaN unless exact.
     """
@@ -56,6 +55,7 @@ class Matching:
         bounds: tuple[Floats, Floats],
         weights: Floats,
         values: Floats,
+        noise: float,
     ) -> None:
         (mean, scale), ends = moments, warp.forward(edges)
         own = [(end - mean) / scale for end in bounds]
@@ -76,28 +76,27 @@ class Matching:
         ]
         lead = np.bincount(codes, fits[0] - fits[1], len(latent))
         seen = np.bincount(codes, minlength=len(latent))
-        odds = np.where(np.isin(np.arange(len(latent)), list(margin.open_ends)), *_WARP_ODDS)
-        say = (expit(lead + odds) * (seen + 1) / (seen + 2))[:, None]
-        if len(edges) == 3 and not margin.open_ends:
-            say[:] = 1.0  # A lone edge tells the margin next to nothing.
+        odds, signal = np.where(margin.open, *_WARP_ODDS), max(1 - noise**2, 0)
+        say = (expit(lead + odds) * (seen + signal) / (seen + 2))[:, None]
         unmatched = warp.backward(latent)
-        for band in margin.open_ends:
+        self._open = np.flatnonzero(margin.open).tolist()
+        for band in self._open:
             edge = edges[band or 1]
             most = _MOST_STRETCH * np.abs(margin.quantiles[band] - edge)
             unmatched[band] = np.clip(unmatched[band], edge - most, edge + most)
         blend = say * unmatched + (1 - say) * margin.quantiles
         self.curve = Curve.through(edges, blend, ends, latent)
-        self._open = [(band, end, latent[band]) for band, end in margin.open_ends.items()]
+        # For each band: its latent values at `SCORES`, and where plausible curves put the scores.
+        self._plausible = dict(enumerate(zip(latent, margin.plausible, strict=True)))
         furthest = np.r_[latent[0, 0], latent[-1, -1], self.curve.forward(values[exact])]
         self._reach = (
-            furthest.min() if 0 in margin.open_ends else -np.inf,
-            furthest.max() if len(latent) - 1 in margin.open_ends else np.inf,
+            furthest.min() if margin.open[0] else -np.inf,
+            furthest.max() if margin.open[-1] else np.inf,
         )
 
     def is_open(self, first: NDArray[np.intp], last: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Mark the rows that reach an open band, given their `first` and `last` bands."""
-        bands = [band for band, _, _ in self._open]
-        return np.isin(first, bands) | np.isin(last, bands)
+        return np.isin(first, self._open) | np.isin(last, self._open)
 
     def rein_in(self, latent: Floats, lower: Floats, upper: Floats) -> Floats:
         """Stop `latent` at the last quantile or exact row, unless its own bounds lie beyond."""
@@ -106,32 +105,32 @@ class Matching:
         return np.clip(latent, lowest, np.where(lower >= highest, lower + 1, highest))
 
     def _move(self, latent: Floats, change: Callable[[Floats, Floats, int], Floats]) -> Floats:
-        """Apply `change` to the outward normal scores of the `latent` values in each open band."""
-        for band, end, knots in self._open:
-            side = 1 if band else -1
-            outward, knots = side * latent, side * knots[::side]
-            scores = change(np.interp(outward, knots, SCORES), end.scores, side)
-            inside = (outward > knots[0]) & (outward < knots[-1])
-            latent = np.where(inside, side * np.interp(scores, SCORES, knots), latent)
-        return latent
+        """Apply `change` to the normal scores of the `latent` values within each band."""
+        moved = latent.copy()
+        for band, (knots, curves) in self._plausible.items():
+            inside = (latent > knots[0]) & (latent < knots[-1])
+            rows = inside.any(axis=0)
+            scores = change(np.interp(latent[:, rows], knots, SCORES), curves, band)
+            moved[inside] = np.interp(scores[inside[:, rows]], SCORES, knots)
+        return moved
 
     def disturb(self, latent: Floats, levels: Floats) -> Floats:
-        """Move `latent` as a lower and an upper tail would; `levels` from 0 to 1 pick them."""
+        """Move `latent` as plausible curves would; `levels` pick the lowest band's and the rest."""
 
-        def change(scores: Floats, tails: Floats, side: int) -> Floats:
-            return np.interp(scores, SCORES, tails[int(levels[int(side > 0)] * len(tails))])
+        def change(scores: Floats, curves: Floats, band: int) -> Floats:
+            return np.interp(scores, SCORES, curves[int(levels[min(band, 1)] * len(curves))])
 
         return self._move(latent, change)
 
     def widen(self, latent: Floats, tail: float) -> Floats:
-        """Add the doubt about the tails to rows of lower ends, medians and upper ends."""
+        """Add the doubt about the curve to rows of lower ends, medians and upper ends."""
 
-        def change(scores: Floats, tails: Floats, side: int) -> Floats:
-            inner, middle, outer = scores[::side]
-            short, long = np.quantile(tails, [tail, 1 - tail], axis=0) - SCORES
-            inner = middle - np.hypot(middle - inner, np.interp(inner, SCORES, short))
-            outer = middle + np.hypot(outer - middle, np.interp(outer, SCORES, long))
-            return np.array([inner, middle, outer])[::side]
+        def change(scores: Floats, curves: Floats, _: int) -> Floats:
+            low, middle, high = scores
+            down, up = np.quantile(curves, [tail, 1 - tail], axis=0) - SCORES
+            low = middle - np.hypot(middle - low, np.interp(low, SCORES, down))
+            high = middle + np.hypot(high - middle, np.interp(high, SCORES, up))
+            return np.array([low, middle, high])
 
         return self._move(latent, change)
 

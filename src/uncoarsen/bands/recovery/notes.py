@@ -26,7 +26,7 @@ def describe(
     rows = np.bincount(np.concatenate(spans), minlength=len(bands))
     seen = np.bincount(spans[0][exact], minlength=len(bands))
     open_ended = np.isinf(np.diff(edges))
-    curve = "a smooth curve through the bands' shares"
+    curve = "the one that real variables with such shares have"
     notes = []
     if n == 0:
         notes.append(
@@ -42,11 +42,6 @@ def describe(
             f"Only {n} {'row is' if n == 1 else 'rows are'} exact, too few to calibrate 95% "
             "intervals, so the intervals are widened towards the whole band."
         )
-    if n == 0 and (open_ended[spans[0]] | open_ended[spans[1]]).all():
-        notes.append(
-            "Every row's band is open, so the scale is unidentified: the estimates rank the rows, "
-            "but their distance from the edge is a guess."
-        )
     unseen = [bands.labels[k] for k in np.flatnonzero((rows > 0) & (seen == 0) & ~open_ended)]
     if n and unseen:
         named = ", ".join(unseen) if len(unseen) <= 3 else f"{len(unseen)} of the bands"
@@ -55,13 +50,12 @@ def describe(
         source = (
             f"rests on {seen[k]:,} exact {'row' if seen[k] == 1 else 'rows'}"
             if seen[k]
-            else "is extrapolated from the nearest bands, and may be far off. So may a mean or a "
-            "slope that leans on it"
+            else "is that of real variables with such shares, and may be far off"
         )
         notes.append(f"The band {bands.labels[k]} is open and gets no cap. Its tail {source}.")
     if lattice:
         notes.append(
-            f"The exact values come in steps of {lattice.step:.6g}, and so do intervals and draws."
+            f"The values come in steps of {lattice.step:.6g}, and so do intervals and draws."
         )
     for name, categories in encoder.categories.items():
         notes.append(

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from uncoarsen.bands import truncated
 from uncoarsen.bands.interval.censored import CensoredNormal, covariance_root
 from uncoarsen.bands.recovery.learners import ForestLearner
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _FEWEST_FOREST = 30
 _ZONES = 6  # With more bands than this, neighbours share their corrections.
@@ -20,8 +20,6 @@ class Refinement:
     Priors hold every correction near 0, so that a few exact rows do no harm. Each band gets the
     share `say` of its corrections.
     """
-
-    _say: Floats | None = None  # Refinements that were pickled before it existed lack it.
 
     def __init__(
         self,
@@ -105,6 +103,6 @@ class Refinement:
         if rng is not None:
             theta = theta + self._root @ rng.normal(size=len(theta))
         shifts, spreads = self._columns(codes, mean, scale, residual)
-        say = 1.0 if self._say is None else self._say[codes]
+        say = self._say[codes]
         shift, stretch = shifts @ theta[: self._p], spreads @ theta[self._p + 1 :]
         return mean + say * shift, scale * np.exp(say * stretch)

@@ -1,13 +1,13 @@
 """Encode rows for the learners, and recognise the training rows when they come back."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.encoding import FeatureEncoder
 
 
@@ -22,12 +22,9 @@ class RowEncoder:
         The categories of each such column.
     """
 
-    # Encoders that were pickled before these existed lack them.
-    categories: Mapping[Any, pd.Index] = {}
-    _apart: tuple[Any, ...] = ()
-
     def __init__(self, features: pd.DataFrame, left_out: Iterable[Any] = ()) -> None:
         self._apart = tuple(left_out)
+        self.categories: dict[Any, pd.Index] = {}
         self._encoder = FeatureEncoder(missing_indicators=True).fit(self._plain(features))
         if many := list(self._encoder.dropped_):
             self.categories = {

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import bdtrc
 
 from uncoarsen.bands.edges import Bands
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _MOST_SCREENED = 5000
 _FEWEST_REPEATS = 5  # With fewer rows a band, a column could follow the bands by chance.

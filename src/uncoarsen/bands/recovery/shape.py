@@ -6,7 +6,7 @@ from scipy.special import ndtri, softmax
 
 from uncoarsen.bands import truncated
 from uncoarsen.bands.designs import effective_rows
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _DRAWS = 1024  # Points that stand for the model's distribution in one band.
 _MOST_KNOTS = 2000

@@ -17,21 +17,19 @@ from uncoarsen.bands.recovery.heaps import Heaps
 from uncoarsen.bands.recovery.lattice import Lattice
 from uncoarsen.bands.recovery.learners import first_score
 from uncoarsen.bands.recovery.location import Location, censor_outliers
-from uncoarsen.bands.recovery.margin import Margin, band_shares
+from uncoarsen.bands.recovery.margin import WORTH, Margin
 from uncoarsen.bands.recovery.matching import Matching
 from uncoarsen.bands.recovery.refinement import Refinement
 from uncoarsen.bands.recovery.rows import RowMemory, row_keys
 from uncoarsen.bands.recovery.shape import Shape
 from uncoarsen.bands.recovery.tails import Tails
 from uncoarsen.bands.recovery.warps import Warp, fit_warp
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _MOST_WARP_ROWS = 4000
-# An open band's exact rows have already shaped its tail. It takes this many to reshape it.
-_TAIL_WORTH = 50.0
 
 
 class Placed(NamedTuple):
@@ -64,9 +62,8 @@ class RecoverySteps:
     _cells: Bands
     _lattice: Lattice | None
     _warp: Warp | Curve
-    # Estimators that were pickled before these existed lack them.
-    _effects: Effects | None = None
-    _matching: Matching | None = None
+    _effects: Effects | None
+    _matching: Matching | None
 
     def _learn(
         self, rows: Placed, codes: Codes, values: Floats, weights: Floats, rng: np.random.Generator
@@ -85,7 +82,8 @@ class RecoverySteps:
         # 1. The margin: how the values are spread, whatever the features.
         margin, pinned = None, exact
         if len(edges) > 2:
-            margin = Margin(edges, band_shares(edges, lower, upper, weights), smooth, weights)
+            form = self._cells.closed, bool(self._lattice and self._lattice.whole)
+            margin = Margin(edges, (lower, upper), codes, values, weights, *form)
             pinned = exact & ~margin.heaps[codes]
         bounds = np.where(pinned, values - half, lower), np.where(pinned, values + half, upper)
 
@@ -114,7 +112,8 @@ class RecoverySteps:
         self._warp, self._matching = warp, None
         if margin:
             ends = warp.forward(lower), warp.forward(upper)
-            self._matching = Matching(edges, margin, warp, (mean, scale), ends, weights, smooth)
+            fitted = (mean, scale), ends, weights, smooth, noise
+            self._matching = Matching(edges, margin, warp, *fitted)
             self._warp = self._matching.curve
 
         # 4. The corrections that the exact rows call for.
@@ -142,7 +141,8 @@ class RecoverySteps:
         bounds = self._warp.forward(values - half), self._warp.forward(values + half)
         each = np.arange(len(edges) - 1)
         self._exact_rows = np.bincount(codes, minlength=len(each))
-        settled = np.where(self._is_open(each, each), _TAIL_WORTH, 0.0)
+        # An open band's exact rows have already set its length, so it takes more to reshape it.
+        settled = np.where(self._is_open(each, each), WORTH[1], 0.0)
         say = 1 - settled / np.maximum(self._exact_rows + settled, 1)
 
         def tails(shape: Shape, lower: Floats, upper: Floats) -> Tails:
@@ -199,7 +199,7 @@ class RecoverySteps:
     ) -> Floats:
         """Return each row's quantiles, one column a row, at `levels` of shape (k, 1) or (k, n).
 
-        `move` adds doubt about the open bands. `drawn` draws the corrections of the rows it marks.
+        `move` adds doubt about the margin. `drawn` draws the corrections of the rows it marks.
         """
         banded = rows.band >= 0
         inputs = np.maximum(rows.band, 0), rows.mean, rows.scale, rows.residual

@@ -3,7 +3,7 @@
 import numpy as np
 
 from uncoarsen.bands import truncated
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _CAUTION = 30  # Exact rows at which their evidence weighs as much as our doubt about the tails.
 

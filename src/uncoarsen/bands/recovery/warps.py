@@ -6,7 +6,7 @@ import numpy as np
 
 from uncoarsen.bands.interval.censored import CensoredNormal, rough_values
 from uncoarsen.bands.recovery.curves import Curve
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 _EVIDENCE = 2.0  # Log-likelihood by which a bend must beat the straight scale.
 

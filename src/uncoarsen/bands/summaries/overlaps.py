@@ -8,7 +8,7 @@ is that the answer was not on offer, so such edges are not used to learn the sha
 
 import numpy as np
 
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.core.arrays import Floats
 
 
 def one_sided_from(low: Floats, high: Floats, exact: Floats) -> float | None:

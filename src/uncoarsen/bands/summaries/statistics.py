@@ -1,274 +1,283 @@
-"""A group's statistics, and intervals that join three errors.
+"""Each group's statistics, and intervals that join two errors.
 
-Each statistic has an influence: how much one person at a given value moves it. The spread of the
-influence *within* an answer's bounds is what banding lost. Its spread *between* the answers is
-sampling error. An open band's mean is the third error, and is skewed upwards. The three are joined
-in squares, on each side of the estimate apart.
+What banding lost is read from a statistic's values under plausible curves. Sampling error is that
+of the mean of the rows' *influence*: how much one person with that answer moves the statistic.
+The two are joined in squares, on each side of the estimate apart.
 """
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import betaincinv, ndtri, stdtrit
+from scipy.special import betaincinv, stdtrit
 
-from uncoarsen.bands.summaries.curves import STEPS
-from uncoarsen.bands.summaries.distribution import Distribution
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.bands.distribution.curves import STEPS
+from uncoarsen.bands.summaries.fitting import Fit
+from uncoarsen.bands.summaries.mixture import Mixture, Points
+from uncoarsen.core.arrays import Floats
 
-# Two numbers, for the lower side and the upper side.
-_Pair: TypeAlias = Any
-_SIDES = np.array([-1.0, 1.0])
-
-# The standard deviation of the Gini among an open band's excesses, once their mean is known.
-_TAIL_GINI_DOUBT = 0.1
-# The correlation of the curve's errors in two bands: heaps on round edges move all bands one way.
-_TOGETHER = 0.4
+FIELDS = ("estimate", "lower", "upper", "minimum", "maximum", "sampling_error", "open_band")
+# Small tables get the most draws. Large ones get those that this many curves allow.
+_FEWEST_DRAWS, _MOST_DRAWS, _CURVES = 64, 600, 500_000
+# A Gini coefficient compares shares of a total. Debts may take this part of it, and no more.
+_MOST_NEGATIVE = 0.1
+_SIDES = np.array([[-1.0], [1.0]])
 
 
-class Result(NamedTuple):
-    """One statistic of one group; `uncoarsen.summarize` explains the fields."""
+class Sampling(NamedTuple):
+    """For each group, a standard error, its degrees of freedom, and the number of respondents."""
 
-    estimate: float
-    lower: float
-    upper: float
-    minimum: float
-    maximum: float
-    sampling_error: float
-    open_band: float
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """How a group's rows were drawn.
-
-    Attributes
-    ----------
-    variance : callable
-        Gives the sampling variance of a mean, from its term for each answer and each exact value.
-    freedom : float
-        The degrees of freedom of that variance.
-    rows : int
-        The number of rows.
-    """
-
-    variance: Callable[[Floats, Floats], float]
-    freedom: float
-    rows: int
-
-
-@dataclass(frozen=True)
-class Group:
-    """All that is known of one group.
-
-    Attributes
-    ----------
-    distribution : Distribution
-    edges : ndarray
-        The edges of the bands, infinite at open ends.
-    guide : ndarray
-        The shares by which an answer is spread over its bands.
-    first, stop, share, doubt, people : ndarray
-        For each distinct answer: its first band, the band after its last, the share that gave
-        it, the curve's doubt as in `fitting.Fit`, and the number of people.
-    tail_doubt : float
-        The variance of the log of the open band's mean excess.
-    sampling : Sampling or None
-        None if the rows are everybody.
-    known_mean : bool
-    """
-
-    distribution: Distribution
-    edges: Floats
-    guide: Floats
-    first: NDArray[np.intp]
-    stop: NDArray[np.intp]
-    share: Floats
-    doubt: Floats
+    error: Floats
+    freedom: Floats
     people: Floats
-    tail_doubt: float
-    sampling: Sampling | None
-    known_mean: bool
 
 
-class Reader:
-    """Reads the statistics of a group, with intervals at the given level."""
+class Statistic:
+    """One statistic of every group.
 
-    def __init__(self, group: Group, level: float) -> None:
-        self.group, self.curve, self.tail = group, group.distribution, (1 + level) / 2
-        self.z = float(ndtri(self.tail))
-        free = group.sampling.freedom if group.sampling else 0
-        self.t = float(stdtrit(free, self.tail)) if free else 0.0
-        self.low, self.high = group.edges[group.first], group.edges[group.stop]
-        self.single = bool((group.stop - group.first == 1).all())
-        self.lost = group.share**2 * (group.doubt + 1 / group.people)
-        self.open = np.isinf(self.high)
-        self.cells, self.excess = self.curve.cells, 0.0
-        if self.open.any():
-            # The open band's own error is taken on the scale of logs, so it is left out of `lost`.
-            mean = self.cells[-1] @ STEPS
-            self.excess = self.curve.shares[-1] * (mean - group.edges[-2])
-            self.cells = self.cells.copy()
-            self.cells[-1] = mean
-        # The factors by which the open band's excess may be lower and higher, less 1.
-        self.stretch = np.expm1(self.z * math.sqrt(group.tail_doubt) * _SIDES)
-        self.swing = self.excess * self.stretch
+    Attributes
+    ----------
+    estimate : ndarray of shape (groups,)
+    influence : ndarray of shape (rows,)
+    bounds, limits : ndarray of shape (2, groups)
+        What the rows' own answers allow with no assumption, and what any population could have.
+    open : ndarray of shape (groups,)
+        1 where the statistic is read inside an open band.
+    """
 
-    def _average(self, by_band: Floats) -> Floats:
-        """Return each answer's mean of something that is known for each band."""
-        group = self.group
-        if self.single:
-            return by_band[group.first]
-        sums, mass = (np.r_[0, np.cumsum(group.guide * x)] for x in (by_band, 1.0))
-        return (sums[group.stop] - sums[group.first]) / (mass[group.stop] - mass[group.first])
+    name: str
+    estimate: Floats
+    influence: Floats
+    bounds: Floats
 
-    def _covariances(self, one: Floats, other: Floats) -> Floats:
-        """Return the covariance within each answer of two things that are known for each cell."""
-        product = self._average(one @ STEPS) * self._average(other @ STEPS)
-        return self._average(one * other @ STEPS) - product
+    def __init__(self, fit: Fit) -> None:
+        self.fit, self.open = fit, np.zeros(len(fit.shares))
+        least, most = fit.answers.ends[:, fit.answers.weight > 0]
+        ends = [min(fit.edges[0], least.min()), max(fit.edges[-1] - fit.answers.whole, most.max())]
+        # Exact values alone say nothing of where a population ends.
+        self.limits = np.c_[ends if fit.shares.any() else [-np.inf, np.inf]] + self.open
 
-    def _banding(self, one: Floats, other: Floats) -> float:
-        """Return the covariance of two errors from banding, given each cell's influence on them."""
-        return float(self.lost @ self._covariances(one, other))
+    def under(self, drawn: Mixture) -> Floats:
+        """Return the statistic under each of some curves, and the part that open bands add."""
+        raise NotImplementedError
 
-    def _sampling(self, by_band: Floats, exact: Floats) -> float:
-        sampling = self.group.sampling
-        return np.sqrt(sampling.variance(self._average(by_band), exact)) if sampling else 0.0
+    def reach(self, sampling: Sampling, tail: float) -> tuple[Floats, Floats]:
+        """Return how far down and up sampling error reaches, and the standard error."""
+        return np.abs(_SIDES) * stdtrit(sampling.freedom, tail) * sampling.error, sampling.error
 
-    def _result(
-        self,
-        estimate: float,
-        banding: _Pair,
-        sampling: _Pair,
-        limits: _Pair,
-        bounds: _Pair,
-        error: float,
-        open_band: float,
-    ) -> Result:
-        """Join the distances, down and up, that banding and sampling allow."""
-        least, most = bounds
-        estimate = min(max(estimate, least), most)
-        down = math.hypot(min(banding[0], estimate - least), sampling[0])
-        up = math.hypot(min(banding[1], most - estimate), sampling[1])
-        lower, upper = max(estimate - down, limits[0]), min(estimate + up, limits[1])
-        if self.group.sampling and not self.group.sampling.freedom:
-            (lower, upper), error = limits, np.nan
-        return Result(estimate, lower, upper, least, most, error, open_band)
+    def _in_open_band(self, value: Floats | float) -> Floats:
+        edges, shares = self.fit.edges, self.fit.shares
+        top = np.isinf(edges[-1]) & (shares[:, -1] > 0) & (value > edges[-2])
+        return np.asarray(top | np.isinf(edges[0]) & (shares[:, 0] > 0) & (value < edges[1]), float)
 
-    @cached_property
-    def _limits(self) -> tuple[float, float]:
-        # An open lowest band that is taken to start at 0 holds nothing below 0.
-        floor = self.group.edges[0] if self.curve.values[0, 0] else 0.0
-        ends = [floor, self.group.edges[-1], *self.curve.exact[:1], *self.curve.exact[-1:]]
-        return (min(ends), max(ends)) if len(self.low) else (-np.inf, np.inf)
-
-    def mean(self) -> Result:
-        """Return the mean."""
-        curve, share = self.curve, self.group.share
-        rest = curve.weights @ curve.exact
-        bounds = share @ self.low + rest, share @ self.high + rest
-        if self.group.known_mean:
-            return Result._make([curve.mean] * 5 + [0.0, 0.0])
-        within = np.maximum(self._covariances(self.cells, self.cells), 0)
-        each = share * np.sqrt(within * self.group.doubt)
-        closed = self.z * np.sqrt(self.lost @ within + _TOGETHER * (each.sum() ** 2 - each @ each))
-        error = self._sampling(self.cells @ STEPS, curve.exact)
-        banding, sampling = np.hypot(closed, self.swing), [self.t * error] * 2
-        leaning = _part(self.swing, np.hypot(banding, sampling))
-        return self._result(curve.mean, banding, sampling, self._limits, bounds, error, leaning)
-
-    def gini(self) -> Result:
-        """Return the Gini coefficient, or NaN if the mean is not above 0."""
-        curve, mean = self.curve, self.curve.mean
-        if not mean > 0:
-            return Result(*[np.nan] * 7)
-        cells, exact = curve.distances()
-        gini = max(curve.shares @ cells @ STEPS + curve.weights @ exact, 0) / (2 * mean)
-        influence = (cells - gini * (curve.cells + mean)) / mean
-        swing, pull = np.zeros(2), 0.0
-        if self.excess:
-            influence[-1] = influence[-1] @ STEPS
-            # Stretching the excesses adds this much mean distance for each unit of mean.
-            top, excess = curve.shares[-1], curve.cells[-1] - self.group.edges[-2]
-            among = (2 * STEPS.cumsum() - STEPS - 1) * excess @ STEPS / (excess @ STEPS)
-            pull = 1 - top + top * among - gini
-            with np.errstate(divide="ignore", invalid="ignore"):
-                swing = pull / (1 + mean / self.swing)
-        closed = self._banding(influence, influence)
-        if self.group.known_mean:
-            # An error in one band's mean must now be undone by the others.
-            tail = self.excess**2 * min(self.group.tail_doubt, 10)
-            cross = self._banding(influence, self.cells) + tail * pull / mean
-            both = self._banding(self.cells, self.cells) + tail
-            closed += tail * (pull / mean) ** 2 - (cross**2 / both if both > 0 else 0)
-            swing = np.full(2, self.z * _TAIL_GINI_DOUBT * curve.shares[-1] * self.excess / mean)
-        error = self._sampling(influence @ STEPS, (exact - gini * (curve.exact + mean)) / mean)
-        banding, sampling = np.hypot(self.z * np.sqrt(max(closed, 0)), swing), [self.t * error] * 2
-        limits = 0.0, 1.0 if min([*self.curve.values[:1, 0], *curve.exact[:1]]) >= 0 else np.inf
-        bounds = limits if len(self.low) else (gini, gini)
-        leaning = _part(swing, np.hypot(banding, sampling))
-        return self._result(gini, banding, sampling, limits, bounds, error, leaning)
-
-    def _errors_below(self, value: float, exact: Floats) -> tuple[float, float, float]:
-        """Return the share below a value, and its standard errors from banding and sampling."""
-        places = self.curve.places(value)
-        share = self.curve.shares @ places + self.curve.weights @ exact
-        mine = np.minimum(self._average(places), 1)
-        lost = math.sqrt(max(self.lost @ (mine * (1 - mine)), 0))
-        return float(share), float(lost), self._sampling(places, exact)
-
-    def _in_open_band(self, value: float) -> float:
-        inside = (self.low < value) & (value < self.high)
-        # An open lowest band that is taken to start at 0 is no longer open.
-        bottom = np.isinf(self.low) & (self.curve.values[0, 0] != 0)
-        return float((inside & (self.open | bottom)).any())
-
-    def below(self, value: float) -> Result:
-        """Return the share below `value`. Its sampling interval is Korn and Graubard's."""
-        exact = (self.curve.exact < value).astype(float)
-        share, lost, error = self._errors_below(value, exact)
-        share, rest = min(share, 1.0), self.curve.weights @ exact
-        bounds = [
-            min(rest + self.group.share @ x, 1) for x in (self.high <= value, self.low < value)
-        ]
-        sampling = [0.0, 0.0]
-        if (drawn := self.group.sampling) and drawn.freedom:
-            size = share * (1 - share) / error**2 if error > 1e-9 else drawn.rows
-            size *= (stdtrit(drawn.rows - 1, self.tail) / self.t) ** 2
-            hits, misses = size * share, size * (1 - share)
-            sampling = [
-                share - betaincinv(hits, misses + 1, 1 - self.tail) if hits > 1e-9 else 0,
-                betaincinv(hits + 1, misses, self.tail) - share if misses > 1e-9 else 0,
-            ]
-        banding, leaning = [self.z * lost] * 2, self._in_open_band(value)
-        return self._result(share, banding, sampling, (0, 1), bounds, error, leaning)
-
-    def quantile(self, level: float) -> Result:
-        """Return a quantile, with Woodruff's interval: the share's interval, read backwards."""
-        curve = self.curve
-        value = float(curve.quantile(np.array([level]))[0])
-        _, lost, error = self._errors_below(value, (curve.exact <= value).astype(float))
-        if self.group.sampling and error < 1e-9:
-            # All the answers are alike, which does not make the sample a census.
-            error = np.sqrt(level * (1 - level) / self.group.sampling.rows)
-        steps = np.outer([self.z * lost, self.t * error], _SIDES).ravel()
-        reach = np.abs(curve.quantile(level + steps) - value)
-        weights, bounds = np.concatenate([self.group.share, curve.weights]), []
-        for ends in (self.low, self.high):
-            ends = np.concatenate([ends, curve.exact])
-            order = np.argsort(ends, kind="stable")
-            bounds.append(ends[order[np.argmax(weights[order].cumsum() >= level - 1e-11)]])
-        leaning = self._in_open_band(value)
-        if leaning and value > self.group.edges[-2]:
-            reach[:2] = np.maximum(reach[:2], (value - self.group.edges[-2]) * np.abs(self.stretch))
-        error = reach[2:].sum() / (2 * self.t) if self.t else 0.0
-        return self._result(value, reach[:2], reach[2:], self._limits, bounds, error, leaning)
+    def _totals(self, by_band: Floats) -> Floats:
+        return np.array([by_band.sum(axis=-1), by_band @ np.isinf(np.diff(self.fit.edges))])
 
 
-def _part(part: Floats, whole: Floats) -> float:
-    """Return the share of the squared upward distance that `part` makes up."""
-    return 1.0 if np.isinf(part[1]) else float((part[1] / whole[1]) ** 2) if whole[1] else 0.0
+class Mean(Statistic):
+    """The mean."""
+
+    name = "mean"
+
+    def __init__(self, fit: Fit) -> None:
+        super().__init__(fit)
+        self._known, answers = ~np.isnan(fit.known_means), fit.answers
+        self.estimate = self.under(fit.centre)[0]
+        self.influence = fit.by_row(fit.centre.curves.means, answers.value)
+        self.influence[self._known[answers.group]] = 0
+        given = fit.by_row(fit.band_means, answers.value)
+        ends = np.where(np.isnan(given), answers.ends, given)
+        self.bounds = np.where(self._known, fit.known_means, [answers.mean(end) for end in ends])
+
+    def under(self, drawn: Mixture) -> Floats:
+        """See `Statistic.under`."""
+        found = self._totals(drawn.shares * drawn.curves.means)
+        found[0] += self.fit.exact_total[drawn.groups]
+        found[1] *= ~self._known[drawn.groups]
+        return found
+
+
+class Gini(Statistic):
+    """The Gini coefficient: half the mean distance between two people, over the mean."""
+
+    name = "gini"
+
+    def __init__(self, fit: Fit) -> None:
+        super().__init__(fit)
+        answers, cells, masses = fit.answers, fit.centre.cells, fit.centre.masses
+        exact, n = ~np.isnan(answers.value), len(cells)
+        x, mass = (
+            np.r_[cells.ravel(), answers.value[exact]],
+            np.r_[masses.ravel(), answers.share[exact]],
+        )
+        group = np.r_[np.repeat(np.arange(n), cells[0].size), answers.group[exact]]
+        mean, debts = (np.bincount(group, mass * part) for part in (x, np.maximum(-x, 0)))
+        order = np.lexsort((x, group)) if exact.any() else np.arange(len(x))
+        # Twice a person's rank less 1, and their mean distance to everybody in the group.
+        sign, distance = np.empty((2, len(x)))
+        sign[order] = 2 * (np.cumsum(mass[order]) - group[order]) - mass[order] - 1
+        income = np.cumsum((mass * x)[order]) - (np.cumsum(mean) - mean)[group[order]]
+        distance[order] = (x * (sign + mass) + mean[group])[order] - 2 * income
+        self._half = np.bincount(group, mass * sign * x)
+        mean = np.where((mean > 0) & (debts <= _MOST_NEGATIVE * mean), mean, np.nan)
+        self.estimate = np.maximum(self._half, 0) / mean
+        terms = np.nan_to_num((distance - self.estimate[group] * x) / mean[group])
+        by_row = np.zeros(len(exact))
+        by_row[exact] = terms[cells.size :]
+        self._sign, self._distance, by_cell = (
+            y[: cells.size].reshape(cells.shape) for y in (sign, distance, terms)
+        )
+        self.influence, self._mean = fit.by_row(by_cell @ STEPS, by_row), mean
+        self.limits = np.array([np.zeros(n), np.where(debts > 0, np.inf, 1.0)])
+        self.bounds = np.where(fit.shares.any(axis=1), self.limits, self.estimate) + 0 * mean
+
+    def under(self, drawn: Mixture) -> Floats:
+        """See `Statistic.under`. People keep their order, which is exact if none is exact."""
+        own, centre = drawn.groups, self.fit.centre
+        weights = np.pad(self._sign[own] * STEPS / 2, ((0, 0), (0, 0), (1, 1)))
+        weights = weights[..., 1:] + weights[..., :-1]
+        moved = np.einsum("dgbk,gbk->dgb", drawn.curves.values, weights)
+        half = centre.shares[own] * (moved - (centre.curves.values[own] * weights).sum(axis=-1))
+        half += (drawn.shares - centre.shares[own]) * (self._distance[own] @ STEPS)
+        mean = drawn.shares * drawn.curves.means - centre.shares[own] * centre.curves.means[own]
+        total = np.maximum(self._mean[own] + self._totals(mean), 1e-9 * self._mean[own])
+        return np.asarray((self._half[own] + self._totals(half)) / total)
+
+
+class Below(Statistic):
+    """The share below a value. Its sampling interval is Korn and Graubard's."""
+
+    def __init__(self, fit: Fit, value: float) -> None:
+        super().__init__(fit)
+        self.name, self._value, answers = f"below {value:.12g}", value, fit.answers
+        self.estimate, self.open = fit.centre.below(value), self._in_open_band(value)
+        self.influence = fit.by_row(fit.centre.places(value), answers.value < value)
+        least, most = answers.ends
+        # A row that stops just short of the value is below it.
+        short = (most == value) & (least < most) & (answers.closed == "left") & (not answers.whole)
+        self.bounds = np.minimum(
+            [answers.mean((most < value) | short), answers.mean(least < value)], 1
+        )
+        self.limits = np.c_[[0, 1]] + 0 * self.open
+
+    def under(self, drawn: Mixture) -> Floats:
+        """See `Statistic.under`."""
+        return np.multiply.outer([1, 0], drawn.below(self._value))
+
+    def reach(self, sampling: Sampling, tail: float) -> tuple[Floats, Floats]:
+        """See `Statistic.reach`."""
+        share, (error, freedom, people) = np.clip(self.estimate, *self.bounds), sampling
+        size = np.where(error > 1e-9, share * (1 - share) / np.maximum(error, 1e-9) ** 2, people)
+        size *= (stdtrit(np.maximum(people - 1, 1), tail) / stdtrit(freedom, tail)) ** 2
+        hits, misses = size * share, size * (1 - share)
+        down = np.where(hits > 1e-9, share - betaincinv(hits, misses + 1, 1 - tail), 0)
+        up = np.where(misses > 1e-9, betaincinv(hits + 1, misses, tail) - share, 0)
+        return np.array([down, up]), error
+
+
+class Quantile(Statistic):
+    """A quantile. Its sampling interval is Woodruff's: that of the share below, read backwards."""
+
+    def __init__(self, fit: Fit, level: float, name: str | None = None) -> None:
+        super().__init__(fit)
+        self.name, self._level, answers = name or f"quantile {level:.12g}", level, fit.answers
+        self.estimate = fit.centre.quantile(level)
+        self.open, reached = (
+            self._in_open_band(self.estimate),
+            answers.value <= self.estimate[answers.group],
+        )
+        left = (level - answers.mean(reached))[:, None] - fit.shares.cumsum(axis=1) + fit.shares
+        self.influence = fit.by_row(np.clip(left / np.maximum(fit.shares, 1e-12), 0, 1), reached)
+        self.bounds = np.array([self._of(end) for end in answers.ends])
+
+    def _of(self, values: Floats) -> Floats:
+        answers = self.fit.answers
+        points = Points.of(values, answers.share, answers.group, len(answers.totals))
+        goal = points.running[points.starts[:-1]] + self._level - 1e-11
+        return np.asarray(
+            points.values[np.maximum(np.searchsorted(points.running, goal) - 1, points.starts[:-1])]
+        )
+
+    def under(self, drawn: Mixture) -> Floats:
+        """See `Statistic.under`."""
+        return np.multiply.outer([1, 0], drawn.quantile(self._level))
+
+    def reach(self, sampling: Sampling, tail: float) -> tuple[Floats, Floats]:
+        """See `Statistic.reach`."""
+        level, t = self._level, stdtrit(sampling.freedom, tail)
+        # If all the answers are alike, that does not make the sample a census.
+        error = np.where(
+            sampling.error < 1e-9, np.sqrt(level * (1 - level) / sampling.people), sampling.error
+        )
+        reach = np.abs(self.fit.centre.quantile(level + _SIDES * t * error) - self.estimate)
+        return reach, reach.sum(axis=0) / (2 * t)
+
+
+def usual_statistics(
+    fit: Fit, quantiles: Sequence[float] = (), below: Sequence[float] = ()
+) -> list[Statistic]:
+    """Return the mean, the median, the Gini, and any further quantiles and shares."""
+    more = [*(Quantile(fit, level) for level in quantiles), *(Below(fit, value) for value in below)]
+    return [Mean(fit), Quantile(fit, 0.5, "median"), Gini(fit), *more]
+
+
+def banding_draws(fit: Fit, statistics: Sequence[Statistic], level: float) -> Floats:
+    """Return what `Statistic.under` gives, as (statistics, 2, draws, groups).
+
+    In each draw, the doubt that the groups share is the same for all.
+    """
+    fewest = max(_FEWEST_DRAWS, min(3 / (1 - level), 3 * _MOST_DRAWS))
+    n_draws = int(max(min(_CURVES / fit.shares.size, _MOST_DRAWS), fewest))
+    blocks = [[each.under(drawn) for each in statistics] for drawn in fit.draws(n_draws)]
+    return np.concatenate(blocks, axis=-1)
+
+
+def sampling_errors(
+    statistics: Sequence[Statistic], design: Any, rows: Any, people: Floats
+) -> list[Sampling]:
+    """Return each statistic's `Sampling`, if the answers are these `rows` of a design's sample."""
+    group, influence = (
+        np.full(len(design.weights), -1),
+        np.zeros((len(design.weights), len(statistics))),
+    )
+    group[rows] = statistics[0].fit.answers.group
+    influence[rows] = np.column_stack([each.influence for each in statistics])
+    freedom = design.degrees_by(group)
+    return [
+        Sampling(error, freedom, people)
+        for error in np.sqrt(design.mean_variance(influence, group)).T
+    ]
+
+
+def read(statistic: Statistic, draws: Floats, sampling: Sampling | None, level: float) -> Floats:
+    """Return the `FIELDS` of a statistic, as (groups, fields); `uncoarsen.summarize` explains them."""
+    tail, bounds, limits = (1 + level) / 2, statistic.bounds, statistic.limits
+    estimate = np.clip(statistic.estimate, *bounds)
+    ends = np.clip(np.quantile(draws[0], [1 - tail, tail], axis=0, method="hazen"), *bounds)
+    ends = np.where(statistic.fit.blind, bounds, ends)
+    reach, error = np.zeros_like(ends), np.zeros_like(estimate)
+    if sampling:
+        reach, error = statistic.reach(
+            sampling._replace(freedom=np.maximum(sampling.freedom, 1)), tail
+        )
+    ends = np.clip(
+        estimate + _SIDES * np.hypot(np.maximum(_SIDES * (ends - estimate), 0), reach), *limits
+    )
+    if sampling:
+        ends, error = (
+            np.where(sampling.freedom > 0, ends, limits),
+            np.where(sampling.freedom > 0, error, np.nan),
+        )
+    whole, part = np.ptp(np.quantile(draws, [0.05, 0.95], axis=1), axis=0) ** 2
+    leaning = part / (whole + (3.3 * np.nan_to_num(error)) ** 2 + 1e-18 * estimate**2 + 1e-300)
+    leaning = np.maximum(np.minimum(leaning, 1), statistic.open)
+    return np.column_stack([estimate, *ends, *bounds, error, leaning]) + 0 * estimate[:, None]
+
+
+def read_groups(
+    statistics: Sequence[Statistic], level: float, sampling: Sequence[Sampling] | None = None
+) -> Floats:
+    """Return every statistic's results, as (groups, statistics, fields)."""
+    draws = banding_draws(statistics[0].fit, statistics, level)
+    each = zip(statistics, draws, sampling or [None] * len(statistics), strict=True)
+    return np.stack([read(*one, level) for one in each], axis=1)

@@ -4,18 +4,15 @@ The shares of a small group are ragged, and some are zero. They still say how ma
 holds. Where those people lie inside the band is read from shares that lean on all the groups.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import nnls
 from scipy.special import expit
 
-from uncoarsen.bands.truncated import Floats
+from uncoarsen.bands.distribution.frames import log_odds
+from uncoarsen.core.arrays import Floats
 
-# A log-logistic distribution with this exponent has a Gini of 0.4, which is usual for incomes.
-_USUAL_EXPONENT = 2.5
-# That curve counts as this many people: enough to fill empty bands, and to steady a tiny sample.
-_CURVE_PEOPLE = 10.0
 # Unless there are groups enough to show otherwise, the common shape counts as this many people.
 _COMMON_PEOPLE = 100.0
 # With fewer groups, differences in shape cannot be told from the noise of small counts.
@@ -23,69 +20,42 @@ _MANY_GROUPS = 20
 _TINY = 1e-12
 
 
-@dataclass(frozen=True)
-class Smoothed:
-    """Shares with no zeros, and how far to trust them.
-
-    Attributes
-    ----------
-    shares : ndarray of shape (groups, bands)
-    sizes : ndarray of shape (groups,)
-        The number of independent answers that each group's counts behave like.
-    common : ndarray of shape (bands,)
-        The shares of the common shape.
-    borrowed : float
-        The number of answers that the common shape was worth to each group.
-    """
+class Steadied(NamedTuple):
+    """Shares with no zeros, the answers that each group's own are worth, and those it borrowed."""
 
     shares: Floats
     sizes: Floats
-    common: Floats
     borrowed: float
 
 
-def tail_shares(shares: Floats) -> Floats:
-    """Return the share above each inner edge."""
-    return np.cumsum(shares[..., :0:-1], axis=-1)[..., ::-1]
-
-
-def log_odds(shares: Floats) -> Floats:
-    """Return the log odds of lying below each inner edge."""
-    return np.log(np.cumsum(shares[..., :-1], axis=-1) / tail_shares(shares))
-
-
-def usual_shares(edges: Floats) -> Floats:
-    """Return the shares of a usual distribution of incomes that is centred on these edges."""
-    logs = np.log(edges[1:-1] - edges[0])
-    return _shares_from(_USUAL_EXPONENT * (logs - logs.mean())) if len(logs) else np.ones(1)
-
-
-def smooth(shares: Floats, sizes: Floats, edges: Floats) -> Smoothed:
+def steady(shares: Floats, sizes: Floats) -> Steadied:
     """Pull each group's shares towards the groups' common shape, moved and stretched to fit it."""
-    if shares.shape[1] == 1:
-        return Smoothed(np.ones_like(shares), sizes, np.ones(1), 0.0)
+    groups, bands = shares.shape
     # Small groups count for less in the common shape, and no large one rules it.
     pooled = np.average(shares, axis=0, weights=sizes / (sizes + np.median(sizes)))[None]
-    total = sizes.sum(keepdims=True)
-    common = _blend(pooled, total, fit_line(pooled, total, usual_shares(edges)), _CURVE_PEOPLE)
+    common = blend(pooled, sizes.sum(keepdims=True), np.full(bands, 1 / bands), bands / 2)
+    if groups == 1 or bands == 1:
+        return Steadied(np.tile(common, (groups, 1)), sizes, 0.0)
     expected = fit_line(shares, sizes, common[0])
     inflation, borrowed = _spread(shares, sizes, expected)
-    sizes = sizes / inflation
-    return Smoothed(_blend(shares, sizes, expected, borrowed), sizes, common[0], borrowed)
+    sizes, borrowed = sizes / inflation, min(borrowed, sizes.sum() - np.median(sizes))
+    return Steadied(blend(shares, sizes, expected, borrowed), sizes, borrowed)
 
 
-def _blend(shares: Floats, sizes: Floats, prior: Floats, people: float) -> Floats:
+def blend(shares: Floats, sizes: Floats, prior: Floats, people: float) -> Floats:
+    """Add so many `people`, spread as `prior`, to each group."""
     return (sizes[:, None] * shares + people * prior) / (sizes[:, None] + people)
 
 
-def _shares_from(odds: Floats) -> Floats:
+def shares_from(odds: Floats) -> Floats:
+    """Return the shares that have these log odds at the inner edges."""
     shares = np.maximum(np.diff(expit(odds), prepend=0.0, append=1.0), _TINY)
     return shares / shares.sum(axis=-1, keepdims=True)
 
 
 def fit_line(shares: Floats, sizes: Floats, reference: Floats) -> Floats:
     """Return the shares whose log odds are a line in the reference's, fitted to each group."""
-    x, y = log_odds(reference), log_odds(_blend(shares, sizes, reference, 1.0))
+    x, y = log_odds(reference), log_odds(blend(shares, sizes, reference, 1.0))
     weights = sizes[:, None] * expit(y) * expit(-y)
     x_mean, y_mean = ((weights * v).sum(1, keepdims=True) / weights.sum(1)[:, None] for v in (x, y))
     # The slope is pulled towards 1, which settles it where the group has only one edge to go by.
@@ -93,7 +63,7 @@ def fit_line(shares: Floats, sizes: Floats, reference: Floats) -> Floats:
     slope = (pull + (weights * (x - x_mean) * (y - y_mean)).sum(1, keepdims=True)) / (
         pull + (weights * (x - x_mean) ** 2).sum(1, keepdims=True)
     )
-    return _shares_from(y_mean + slope * (x - x_mean))
+    return shares_from(y_mean + slope * (x - x_mean))
 
 
 def _spread(shares: Floats, sizes: Floats, expected: Floats) -> tuple[float, float]:
