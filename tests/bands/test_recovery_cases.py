@@ -10,7 +10,6 @@ import statsmodels.api as sm
 from uncoarsen import BandRecovery, Bands
 from uncoarsen.bands.metrics import coverage, mse
 from uncoarsen.bands.pooling import pool
-from uncoarsen.bands.recovery.margin import band_shares
 from uncoarsen.core.checks import UncoarsenWarning
 from uncoarsen.datasets.bundled import load
 
@@ -189,12 +188,6 @@ def test_rows_with_bounds_of_their_own(kind):
     assert estimates.mean() == pytest.approx(WAGE.mean(), rel=0.05)
     beyond = model.predict_interval(X[:1].assign(low=1e6, high=np.nan))[0]
     assert 1e6 <= beyond[0] < beyond[1]
-
-
-def test_a_row_that_spans_bands_is_shared_as_the_others_suggest():
-    lower, upper = np.array([0, 1, 1, 1, 0, 0, 2, 2.0]), np.array([1, 2, 2, 2, 2, 2, 3, 3.0])
-    shares = band_shares(np.arange(4.0), lower, upper, np.ones(8))
-    np.testing.assert_allclose(shares, [1.5 / 8, 4.5 / 8, 2 / 8])
 
 
 def test_medians_from_features_ignore_the_rows_own_band():

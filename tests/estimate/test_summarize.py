@@ -9,7 +9,6 @@ from uncoarsen.cli.program import main
 from uncoarsen.core.checks import UncoarsenWarning
 from uncoarsen.core.notices import collected_notices
 from uncoarsen.datasets.bundled import load
-from uncoarsen.datasets.county_incomes import load_binsmooth, load_counties, load_published
 from uncoarsen.estimate.summarize import summarize
 from uncoarsen.studies.field.incomes import describe
 
@@ -316,15 +315,6 @@ def test_the_command(tmp_path, capsys):
     assert plot.read_bytes().startswith(b"\x89PNG")
     assert main([*common, "-o", str(tmp_path / "in.csv")]) == 2
     assert "Wrote 10 rows" in capsys.readouterr().out
-
-
-def test_the_counties():
-    result, _ = run(load_counties(), "band", count="households", by="fips")
-    wide, published, peer = result.unstack(), load_published(), load_binsmooth()
-    for name, truth in published.items():
-        ours, theirs = (((x[name] / truth - 1) ** 2).mean() for x in (wide["estimate"], peer))
-        assert ours < theirs
-        assert truth.between(wide["lower", name], wide["upper", name]).mean() > 0.9
 
 
 @pytest.mark.parametrize("kind", ["the rich say less", "upper bounds are lost"])

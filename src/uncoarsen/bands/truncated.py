@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 
-Floats = NDArray[np.float64]
+from uncoarsen.core.arrays import Floats
 
 _LOG_ROOT_2PI = 0.5 * np.log(2 * np.pi)
 _TINY = 1e-280  # Smaller masses are worked out in logarithms.

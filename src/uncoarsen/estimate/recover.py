@@ -168,7 +168,7 @@ def recover(
 
 
 def _earlier_results(table: Table, named: list[str]) -> list[str]:
-    """List the columns that an earlier run added, under any prefix, unless the user `named` them."""
+    """List the columns that an earlier run added, under any prefix, unless they are `named`."""
     found = []
     for prefix in (name.removesuffix("basis") for name in table.columns if name.endswith("basis")):
         if table.original(prefix + "basis").isin(_BASES).all():

@@ -161,7 +161,7 @@ def summarize(
         )
         if clash := [name for name in table.names(by) if name in ("statistic", *fields)]:
             raise ValueError(
-                f"The result has a column {clash[0]!r} of its own. Rename that column."
+                f"The result has a column {clash[0]!r} of its own. Rename yours."
             )
         tell(banded.account)
         columns = count, weight, by, known_mean, band_mean, cluster, strata
@@ -189,8 +189,8 @@ def _finite(given: Any, name: str) -> list[float]:
         return []
     if isinstance(given, str) and (doubtful := re.search(r"\d+,\d{3}(?!\d)", given)):
         raise ValueError(
-            f"In {setting(name)}, {doubtful[0]!r} could be one number or two. Write each number without "
-            "commas, and put a space after a comma between two numbers."
+            f"In {setting(name)}, {doubtful[0]!r} could be one number or two. Write each number "
+            "without commas, and put a space after a comma between two numbers."
         )
     numbers = [float(number) for number in as_numbers(given, name)]
     if not np.isfinite(numbers).all():

@@ -162,8 +162,8 @@ def _band_means(
         at = int(outside.argmax())
         raise ValueError(
             f"The mean {table.cite(column, rows[at])} is not in its band, from "
-            f"{answers.low[at]:.12g} to {answers.high[at]:.12g}; {counted(int(outside.sum()), 'row')} "
-            "in all. Check the unit, and that the column holds means and not totals."
+            f"{answers.low[at]:.12g} to {answers.high[at]:.12g}. Check the unit, and that the "
+            "column holds means and not totals."
         )
     return np.clip(means, *answers.ends)
 

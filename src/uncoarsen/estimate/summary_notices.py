@@ -25,15 +25,16 @@ def notice_findings(sample: Sample, fit: Fit, statistics: list[str], found: Floa
     low, high, exact = (x[answers.weight > 0] for x in (answers.low, answers.high, answers.value))
     notice_overlaps(subject, low, high, exact, fit.one_sided)
     lone = np.isnan(result["sampling_error"][:, 0])
+    blind = fit.alone & np.isinf(np.diff(fit.edges))[fit.shares.argmax(axis=1)]
     for chosen, text, remedy in [
         (
-            fit.blind,
+            blind,
             f"Nothing in {subject} shows how far the open band reaches, so the estimates in it are "
             "guesses and their intervals have no end",
             f"Give {option('upper')}, {option('lower')} or {option('known_mean')}.",
         ),
         (
-            (fit.shares.max(axis=1) > 1 - 1e-9) & ~fit.blind & ~lone,
+            fit.alone & ~blind & ~lone,
             f"Everybody is in one band of {subject}, so the results say little more than that",
             "Go by the intervals, or merge the group with another.",
         ),
@@ -50,7 +51,7 @@ def notice_findings(sample: Sample, fit: Fit, statistics: list[str], found: Floa
         ),
         (
             np.isnan(result["estimate"][:, 2]),
-            "The Gini coefficient is left empty, as too much lies at or below 0 for it to have a meaning",
+            "The Gini coefficient is left empty, as too much lies below 0 for it to have a meaning",
             "",
         ),
     ]:

@@ -102,27 +102,3 @@ def add_heap(values: Floats, point: Floats, share: Floats) -> None:
     low = rest.take(knot)
     heaped = (start <= RANKS) & (start + share + 1e-9 >= RANKS)
     values[some] = np.where(heaped, point[:, None], low + part * (rest.take(knot + 1) - low))
-
-
-def move(values: Floats, means: Floats, frames: Frames) -> Floats:
-    """Move the values in each band until they have these `means`. The edges stay in place."""
-    each = frames[..., None]
-    odds, goal = each.odds(values), frames.odds(means)
-    for _ in range(2):
-        found = frames.odds(values @ WEIGHTS)
-        odds *= np.clip((goal / found) ** (1 + 0.4 * frames.bend), 1e-4, 1e4)[..., None]
-        values = each.values(odds)
-    # Drawing the values towards an edge makes up the rest, exactly.
-    found = values @ WEIGHTS
-    far = np.where(
-        frames.bend > 0,
-        frames.anchor + frames.reach / np.maximum(frames.bend, 1e-99),
-        frames.anchor,
-    )
-    pivot = np.where(
-        ((means - found) * frames.reach > 0) & (frames.bend > 1e-3), far, frames.anchor
-    )
-    factor = np.where(
-        found == pivot, 0, (means - pivot) / np.where(found == pivot, 1, found - pivot)
-    )
-    return means[..., None] + factor[..., None] * (values - found[..., None])

@@ -5,13 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize.elementwise import find_root
 from scipy.special import ndtri
 
 from uncoarsen.bands.distribution import network
-from uncoarsen.bands.distribution.curves import WEIGHTS, Curves, add_heap, move, unfold
+from uncoarsen.bands.distribution.curves import WEIGHTS, Curves, add_heap, unfold
 from uncoarsen.bands.distribution.features import Tables
 from uncoarsen.bands.distribution.frames import Frames, heap_points
+from uncoarsen.bands.distribution.means import balance, move
 from uncoarsen.bands.distribution.network import DOUBTS, SCORES
 from uncoarsen.bands.distribution.steadying import steady
 from uncoarsen.core.arrays import Floats
@@ -179,42 +179,40 @@ class Distribution:
         """
         band, n_bands = np.asarray(band), len(self.edges) - 1
         weights = np.ones(len(band)) if weights is None else weights
-        at = np.zeros_like(band) if group is None else group, band
-        total = np.bincount(band, weights, n_bands) + 1e-150
-        rows = total**2 / (np.bincount(band, weights**2, n_bands) + 1e-300)
+        some = np.bincount(band, minlength=n_bands) >= _FEWEST_EXACT
+        at, total = (0 if group is None else group, band), np.bincount(band, weights, n_bands)[some]
+        rows = total**2 / np.bincount(band, weights**2, n_bands)[some]
 
         def average(each: Floats) -> Floats:
-            return np.bincount(band, weights * each, n_bands) / total
+            return np.bincount(band, weights * each, n_bands)[some] / total
 
+        # The gap between the exact rows' mean and the curve's, in log odds, and its variances.
         curves, frames = self.centre(), self._final_frames()
-        odds = frames.odds(curves.means)
-        pace = np.where(np.abs(pace := average(frames.pace(odds)[at])) > 0, pace, 1)
-        surplus = average(values - curves.means[at])
         typical = Frames(*(average(x[at]) for x in (frames.anchor, frames.reach, frames.bend)))
-        seen, mean = typical[rows > 1 - 1e-9], average(curves.means[at])
-        gap, some = np.zeros(n_bands), rows > 1 - 1e-9
-        gap[some] = np.log(seen.odds((mean + surplus)[some]) / seen.odds(mean[some])).clip(-7, 7)
+        odds, seen = (typical.odds(average(x)) for x in (curves.means[at], values))
+        gap = np.log(seen / odds).clip(-7, 7)
         within = average(((curves.values - curves.means[..., None]) ** 2 @ WEIGHTS)[at])
-        scatter = np.maximum(average((values - curves.means[at] - surplus[band]) ** 2), within)
-        # A long tail scatters as widely about the exact rows' mean as it did about the curve's.
-        noise = np.maximum(within, scatter * np.exp(-2 * np.maximum(gap, 0))) / pace**2 / rows
-        prior = average(_deviation(self._doubts)[at] ** 2) + 1e-12
-        exact = rows / np.maximum(self.people.sum(axis=0), 1)
-        lopsided = exact > _LOPSIDED * rows[some].sum() / self.people.sum()
-        limit = np.where(lopsided, _UNTYPICAL_IF_LOPSIDED, _UNTYPICAL)
-        untypical = (rows >= _FEWEST_EXACT) & (gap**2 > limit**2 * (prior + noise))
-        gain = np.where(untypical | (rows < _FEWEST_EXACT), 0, prior / (prior + noise))
+        noise, prior = (
+            within / typical.pace(odds) ** 2 / rows,
+            average(_deviation(self._doubts)[at] ** 2),
+        )
+        lopsided = (
+            rows / np.maximum(self.people.sum(axis=0)[some], 1)
+            > _LOPSIDED * rows.sum() / self.people.sum()
+        )
+        far = gap**2 > np.where(lopsided, _UNTYPICAL_IF_LOPSIDED, _UNTYPICAL) ** 2 * (prior + noise)
+        gain, shift = np.zeros((2, n_bands))
+        gain[some] = ~far * prior / (prior + noise)
+        shift[some] = gain[some] * gap
+
         # Only the doubt that the groups share is removed.
         left, best, doubts = 1 - gain * self._common, self._best.copy(), self._doubts.copy()
-        best[..., 0] += gain * gap
-        doubts[..., 0, :] = best[..., :1] + np.sqrt(left)[..., None] * (
-            doubts[..., 0, :] - self._best[..., :1]
-        )
-        common, far = (
-            self._common * (1 - gain) / np.maximum(left, 1e-9),
-            tuple(np.flatnonzero(untypical).tolist()),
-        )
-        return replace(self, _best=best, _doubts=doubts, _common=common, untypical=far)
+        best[..., 0] += shift
+        doubts[..., 0, :] -= self._best[..., :1]
+        doubts[..., 0, :] = best[..., :1] + np.sqrt(left)[..., None] * doubts[..., 0, :]
+        common = self._common * (1 - gain) / np.maximum(left, 1e-9)
+        untypical = tuple(np.flatnonzero(some)[far].tolist())
+        return replace(self, _best=best, _doubts=doubts, _common=common, untypical=untypical)
 
     def meeting(
         self, curves: Curves, band_means: Floats, shares: Floats, means: Floats, groups: slice
@@ -225,38 +223,14 @@ class Distribution:
         until `shares` of the bands' means add up to `means`. What is not known is NaN.
         """
         frames, free = self._final_frames()[groups], np.isnan(band_means)
-        goals = np.where(free, curves.means, band_means)
-        odds, known = frames.odds(goals), ~np.isnan(means)
-        pull = free * shares * frames.pace(odds) * _deviation(self._doubts[groups]) ** 2
-        pull /= np.abs(pull).max(axis=-1, keepdims=True) + 1e-300
-        parts = np.broadcast_arrays(odds, pull, shares, frames.anchor, frames.reach, frames.bend)
-        flat = [part.reshape(-1, odds.shape[-1]) for part in parts]
-        wanted = np.broadcast_to(np.nan_to_num(means), odds.shape[:-1]).ravel()
-
-        def moved(step: Floats, rows: Any) -> Floats:
-            start, rate, _, *frame = (part[rows] for part in flat)
-            return Frames(*frame).values(
-                start * np.exp(np.clip(np.sinh(step)[:, None] * rate, -25, 25))
-            )
-
-        def miss(step: Floats, rows: Floats) -> Floats:
-            at = rows.astype(int)
-            found = (moved(step, at) * flat[2][at]).sum(axis=1)
-            return np.arcsinh((found - wanted[at]) / np.abs(flat[4][at, -1]))
-
+        goals, known = np.where(free, curves.means, band_means), ~np.isnan(means)[:, None]
         if known.any():
-            rows = np.arange(len(wanted))
-            start = miss(np.zeros(len(rows)), rows)
-            near = np.where(start > 0, -1.0, 1.0)
-            end = np.where(miss(near, rows) * start <= 0, near, 25 * near)
-            root = find_root(miss, (0 * end, end), args=(rows,), tolerances={"fatol": 1e-10})
-            # With no root, the mean is at the very limit of what the bands allow.
-            found = moved(np.where(root.success, root.x, end), rows).reshape(goals.shape)
-            goals = np.where(free & known[:, None], found, goals)
-        values = move(curves.values, goals, frames)
-        return Curves(
-            np.where((~free | known[:, None])[..., None], values, curves.values), self.whole
+            variances = free * _deviation(self._doubts[groups]) ** 2
+            goals = np.where(free & known, balance(goals, variances, shares, means, frames), goals)
+        values = np.where(
+            (~free | known)[..., None], move(curves.values, goals, frames), curves.values
         )
+        return Curves(values, self.whole)
 
 
 def _deviation(doubts: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uncoarsen.bands.distribution import Curves, Distribution
 from uncoarsen.bands.distribution.tally import Tally
@@ -108,9 +109,7 @@ class Fit:
         return found
 
     @property
-    def blind(self) -> Floats:
-        """Whether each group is wholly in an open band, and no mean says how far that reaches."""
-        unknown = np.isinf(np.diff(self.edges)) & np.isnan(self.band_means)
-        return np.asarray(
-            ((self.shares > 1 - 1e-9) & unknown).any(axis=1) & np.isnan(self.known_means)
-        )
+    def alone(self) -> NDArray[np.bool_]:
+        """Whether each group lies wholly in one band, and no mean says where in it."""
+        lone = (self.shares > 1 - 1e-9) & np.isnan(self.band_means)
+        return np.asarray(lone.any(axis=1) & np.isnan(self.known_means))

@@ -250,11 +250,11 @@ def sampling_errors(
 
 
 def read(statistic: Statistic, draws: Floats, sampling: Sampling | None, level: float) -> Floats:
-    """Return the `FIELDS` of a statistic, as (groups, fields); `uncoarsen.summarize` explains them."""
+    """Return the `FIELDS` of a statistic, as (groups, fields). `summarize` explains them."""
     tail, bounds, limits = (1 + level) / 2, statistic.bounds, statistic.limits
     estimate = np.clip(statistic.estimate, *bounds)
     ends = np.clip(np.quantile(draws[0], [1 - tail, tail], axis=0, method="hazen"), *bounds)
-    ends = np.where(statistic.fit.blind, bounds, ends)
+    ends = np.where(statistic.fit.alone, bounds, ends)
     reach, error = np.zeros_like(ends), np.zeros_like(estimate)
     if sampling:
         reach, error = statistic.reach(

@@ -1,162 +1,218 @@
-"""Summaries from bands, scored on the counties and on populations with other tails."""
+"""Chapter 17: tables of incomes by area, and real variables on which to learn and test a tail."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from uncoarsen.bands.summaries.groups import Survey, fit_groups, outline, read_groups
-from uncoarsen.bands.summaries.tally import Answers
-from uncoarsen.bands.truncated import Floats
-from uncoarsen.core.checks import check_choice
+from uncoarsen.bands.distribution import Distribution
+from uncoarsen.bands.edges import Bands
+from uncoarsen.core.arrays import Floats
+from uncoarsen.core.checks import as_numbers, check_choice
 from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.datasets.bundled import load
+from uncoarsen.datasets.county_incomes import load_counties, load_published
+from uncoarsen.datasets.unseen import CARDS, load_unseen
+from uncoarsen.tables.columns.bands import read_banded
+from uncoarsen.tables.table import read_table
 
 STATISTICS = ["mean", "median", "gini"]
-KNOWN = "gini, mean known"
 # The midpoint method has to put the open band somewhere: at this many times its edge.
 OPEN_MIDPOINT = 1.5
-# The shares of people below the inner edges. Each survey moves them by up to JITTER, so that no
-# method gains from edges that happen to suit it.
-CUTS, JITTER = np.array([0.15, 0.35, 0.6, 0.85]), 0.09
-_REAL = {"wages": "cps_wages", "house values": "california", "bike rentals": "bike"}
-_SIMULATED = {
-    "gamma": stats.gamma(2, scale=20),
-    "log-normal": stats.lognorm(0.8, scale=30),
-    "log-logistic": stats.fisk(2.5, scale=30),
-    "Pareto": stats.pareto(1.8, scale=15),
+# The sixteen bands of the Census Bureau's tables of income.
+EDGES = 1000 * np.array([0, *range(10, 50, 5), 50, 60, 75, 100, 125, 150, 200, np.inf])
+# Neither the chapter's small model nor the library's learned from the second list of tables.
+_LESSONS = (
+    "auto_mpg",
+    "automobile",
+    "australian",
+    "boston",
+    "cces_votes",
+    "cps_wages",
+    "heart",
+    "loans",
+)
+_TESTS = {
+    "census2000": ["income", "exper"],
+    "california": ["median_income", "median_house_value", "population"],
+    "bike": ["cnt"],
 }
-POPULATIONS = (*_REAL, *_SIMULATED)
-_POPULATION_SIZE = 200_000
-_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Areas:
+    """`counts` with one row an area and one column a band, and the true `STATISTICS` if known."""
+
+    counts: pd.DataFrame
+    edges: Floats
+    truth: pd.DataFrame | None = None
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The table with one row an ``area`` and ``band``, its ``count``, and any true ``mean``."""
+        rows = self.counts.rename_axis(index="area", columns="band").stack().rename("count")
+        rows = rows.reset_index()
+        return rows if self.truth is None else rows.join(self.truth["mean"], on="area")
+
+    def merged(self, kept_edges: Any) -> Self:
+        """Return the table with only these inner edges."""
+        kept = np.unique(as_numbers(kept_edges, "kept_edges"))
+        if not len(kept) or not np.isin(kept, self.edges[1:-1]).all():
+            offered = ", ".join(f"{edge:.12g}" for edge in self.edges[1:-1])
+            raise ValueError(f"kept_edges must be among {offered}; got {kept_edges!r}.")
+        edges = np.r_[self.edges[0], kept, np.inf]
+        counts = np.add.reduceat(self.counts.to_numpy(), np.searchsorted(self.edges, edges[:-1]), 1)
+        return replace(self, counts=pd.DataFrame(counts, self.counts.index), edges=edges)
 
 
 def describe(values: Floats, weights: Floats | None = None) -> Floats:
     """Return the mean, median and Gini of exact values, along the last axis of `weights`."""
     order = np.argsort(values)
-    values, weights = (
-        values[order],
-        (np.ones(len(values)) if weights is None else weights)[..., order],
-    )
-    shares = weights / weights.sum(axis=-1, keepdims=True)
+    weights = (np.ones(len(values)) if weights is None else weights)[..., order]
+    values, shares = values[order], weights / weights.sum(axis=-1, keepdims=True)
     mean, below = shares @ values, shares.cumsum(axis=-1)
     gini = (shares * (2 * below - shares - 1)) @ values / mean
-    return np.stack([mean, values[np.argmax(below >= 0.5, axis=-1)], gini], axis=-1)
+    return np.stack([mean, values[np.argmax(below >= 0.5 - 1e-11, axis=-1)], gini], axis=-1)
 
 
-def midpoint_summary(counts: Floats, edges: Floats) -> Floats:
-    """Return the mean, median and Gini with everybody at their band's midpoint."""
-    return describe(np.r_[(edges[:-2] + edges[1:-1]) / 2, OPEN_MIDPOINT * edges[-2]], counts)
+def midpoint_summary(areas: Areas) -> pd.DataFrame:
+    """Return the `STATISTICS` with everybody at their band's midpoint."""
+    middles = np.r_[(areas.edges[:-2] + areas.edges[1:-1]) / 2, OPEN_MIDPOINT * areas.edges[-2]]
+    return pd.DataFrame(describe(middles, areas.counts.to_numpy()), areas.counts.index, STATISTICS)
 
 
-def curve_summary(counts: Floats, edges: Floats, *, sampled: bool, level: float = 0.95) -> Floats:
-    """Return what `summarize` gives for a table, as (groups, 3 statistics, estimate and ends)."""
-    answers, totals = Answers.from_counts(counts, edges), counts.sum(axis=1)
-    survey = Survey(None, np.arange(counts.size), counts.ravel(), counts.sum()) if sampled else None
-    _, groups = fit_groups(answers, totals, survey, np.full(len(counts), np.nan))
-    return read_groups(groups, level, (), ())[..., :3]
+def states() -> Areas:
+    """Return the workers of the 2000 census, counted by state into the Bureau's bands."""
+    people = load("census2000").frame
+    counts = pd.crosstab(people["state"], Bands(EDGES).assign(people["income"]))
+    truth = {
+        state: describe(own.to_numpy(float)) for state, own in people.groupby("state")["income"]
+    }
+    return Areas(counts, EDGES, pd.DataFrame(truth, STATISTICS).T)
 
 
-def fitted_slices(counts: pd.DataFrame, edges: Floats, shown: dict[str, str]) -> pd.DataFrame:
-    """Fit all the rows of `counts`, and outline those `shown`, under their new names."""
-    table = counts.to_numpy(dtype=float)
-    nothing = np.full(len(table), np.nan)
-    _, groups = fit_groups(Answers.from_counts(table, edges), table.sum(axis=1), None, nothing)
-    return pd.concat(
-        outline(groups[counts.index.get_loc(key)]).assign(group=name) for key, name in shown.items()
+def _from_rows(source: Any, area: str, count: str) -> Areas:
+    table = read_table(source)
+    banded = read_banded(table, "band", lower=0)
+    edges = np.empty(0) if banded.bands is None else banded.bands.edges
+    if len(edges) < 5 or edges[0] != 0 or np.isfinite(edges[-1]):
+        raise ValueError("The table needs at least four bands, from 0 up to an open top band.")
+    counts = pd.Series(table.numbers(count)).groupby([table.groups(area), banded.codes]).sum()
+    return Areas(
+        counts.unstack(fill_value=0)
+        .rename(columns=int)
+        .reindex(columns=range(len(edges) - 1), fill_value=0),
+        edges,
     )
 
 
-def county_errors(
-    found: pd.DataFrame, midpoints: pd.DataFrame, peer: pd.DataFrame, published: pd.DataFrame
+def counties() -> Areas:
+    """Return the US counties by FIPS code, with the Bureau's own figures. They are downloaded."""
+    found = _from_rows(load_counties(), "fips", "households")
+    return replace(found, truth=load_published().loc[found.counts.index, STATISTICS])
+
+
+def choose_areas(table: str, county: Any, area: Any) -> tuple[Areas, str, Areas]:
+    """Return the areas to work on, the one to work by hand, and the areas to score on."""
+    scored = counties() if county else states()
+    worked = _from_rows(table, "area", "count") if table else scored
+    name = str(area) or (
+        str(county).zfill(5) if county and not table else worked.counts.sum(axis=1).idxmax()
+    )
+    return worked, check_choice(name, "The area", list(worked.counts.index)), scored
+
+
+def score(
+    found: pd.DataFrame, truth: pd.DataFrame, rivals: dict[str, pd.DataFrame]
 ) -> pd.DataFrame:
-    """Return each county's per cent errors, with a column for each statistic and method.
-
-    `found` and `midpoints` have one row a county and one column a statistic; `peer` is binsmooth's.
-    """
-    truth = published.assign(**{KNOWN: published["gini"]})
-    methods = {
-        "midpoint": midpoints,
-        "binsmooth": peer.rename(columns={"gini_mean_known": KNOWN}),
-        "summarize": found,
-    }
-    errors = {
-        (statistic, method): 100 * (table[statistic] / truth[statistic] - 1)
-        for statistic in truth
-        for method, table in methods.items()
-        if statistic in table
-    }
-    return pd.DataFrame(errors).rename_axis(columns=["statistic", "method"])
-
-
-def compare_errors(errors: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Return each method's RMSE, and its ratio to binsmooth's with a 95% interval.
-
-    Neighbouring counties err alike, so the interval resamples whole states.
-    """
-    sums = (errors**2).groupby(errors.index.str[:2]).sum()
-    rng = np.random.default_rng(derive_seed(seed, "states"))
-    resampled = (
-        rng.multinomial(len(sums), np.full(len(sums), 1 / len(sums)), _RESAMPLES) @ sums.to_numpy()
-    )
-    rmse = np.sqrt((errors**2).mean())
-    peer = errors.columns.get_indexer([(statistic, "binsmooth") for statistic, _ in errors])
-    lower, upper = np.quantile(np.sqrt(resampled / resampled[:, peer]), [0.025, 0.975], axis=0)
-    ratio = rmse / rmse.to_numpy()[peer]
-    columns = {"rmse": rmse, "bias": errors.mean(), "ratio": ratio, "lower": lower, "upper": upper}
-    return pd.DataFrame(columns).reset_index()
-
-
-def population(name: str) -> Floats:
-    """Return every value of a real variable, or evenly spaced quantiles of a distribution."""
-    if check_choice(name, "The population", POPULATIONS) in _REAL:
-        return load(_REAL[name]).y.to_numpy(dtype=float)
-    return _SIMULATED[name].ppf((np.arange(_POPULATION_SIZE) + 0.5) / _POPULATION_SIZE)
-
-
-def round_edges(values: Floats, cuts: Any) -> Floats:
-    """Return edges from 0 to infinity, with the inner ones at quantiles rounded to two figures."""
-    inner = np.unique([float(f"{edge:.2g}") for edge in np.quantile(values, cuts)])
-    return np.r_[0, inner[(inner > values.min()) & (inner < values.max())], np.inf]
-
-
-def score_bands(
-    counts: Floats, edges: Floats, truth: Floats, *, sampled: bool
-) -> list[dict[str, Any]]:
-    """Score the curve and the midpoints of one group's counts, as per cent of the `truth`."""
-    curve = 100 * (curve_summary(counts[None], edges, sampled=sampled)[0] / truth[:, None] - 1)
-    midpoints = 100 * (midpoint_summary(counts, edges) / truth - 1)
-    return [
-        {
-            "statistic": statistic,
-            "error": error,
-            "midpoint_error": midpoint,
-            "covered": bool(lower <= 1e-9 and upper >= -1e-9),
-            "width": upper - lower,
+    """Score a result of `summarize` by ``area``, and `rivals` with a column for each statistic."""
+    wide, rows = found.pivot(index="area", columns="statistic").loc[truth.index], []
+    for statistic, true in truth.items():
+        for method, estimates in (rivals | {"summarize": wide["estimate"]}).items():
+            if statistic in estimates:
+                errors = 100 * (estimates[statistic][truth.index] / true - 1)
+                rows.append(
+                    {
+                        "statistic": statistic,
+                        "method": method,
+                        "rmse": np.sqrt(np.mean(errors**2)),
+                        "bias": errors.mean(),
+                    }
+                )
+        lower, upper = wide["lower", statistic], wide["upper", statistic]
+        covered = true.between(lower * (1 - 1e-9), upper * (1 + 1e-9))
+        rows[-1] |= {
+            "covered": 100 * covered.mean(),
+            "width": 100 * ((upper - lower) / true).median(),
         }
-        for statistic, (error, lower, upper), midpoint in zip(
-            STATISTICS, curve, midpoints, strict=True
-        )
-    ]
+    return pd.DataFrame(rows)
 
 
-def survey_cell(seed: int, name: str, respondents: int, surveys: int) -> list[dict[str, Any]]:
-    """Draw surveys from a population, cut each into five bands, and score its summaries."""
-    values = population(name)
-    truth, rows = describe(values), []
-    for repeat in range(surveys):
-        rng = np.random.default_rng(derive_seed(seed, name, repeat))
-        edges = round_edges(values, CUTS + rng.uniform(-JITTER, JITTER, len(CUTS)))
-        counts = np.histogram(rng.choice(values, respondents), edges)[0].astype(float)
-        rows += [
-            {"repeat": repeat, **row} for row in score_bands(counts, edges, truth, sampled=True)
+@cache
+def variables(*, tests: bool) -> dict[str, Floats]:
+    """Return the real variables to learn from, or those to test on. None is ever negative."""
+    if tests:
+        columns = [(name, load(name).frame[column]) for name in _TESTS for column in _TESTS[name]]
+        # A latitude is no amount.
+        columns += [(name, load_unseen(name).y) for name in CARDS if name != "sacramento"]
+    else:
+        tables = {name: load(name).frame.select_dtypes("number") for name in _LESSONS}
+        columns = [(name, table[column]) for name, table in tables.items() for column in table]
+    return {
+        f"{name}: {column.name}": np.sort(column.dropna().to_numpy(float))
+        for name, column in columns
+        if column.nunique() >= 40 and column.min() >= 0 and (column == 0).mean() < 0.1
+    }
+
+
+def cut(values: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Return the edges and counts of five bands, with 5% to 30% of the values in the open one."""
+    levels = np.linspace(0, 1 - rng.uniform(0.05, 0.3), 5)[1:]
+    # Ties can join two edges, or leave a band empty. Another figure usually parts them.
+    for figures in (2, 3):
+        edges = np.r_[
+            0, [float(f"{edge:.{figures}g}") for edge in np.quantile(values, levels)], np.inf
         ]
+        counts = np.diff(np.searchsorted(values, edges))
+        if counts.all():
+            return edges, counts
+    return cut(values, rng)
+
+
+def cut_many(seed: int, repeats: int, *, tests: bool) -> pd.DataFrame:
+    """Cut each variable `repeats` times; return the top two edges and the mean above the last."""
+    rows = []
+    for name, values in variables(tests=tests).items():
+        for repeat in range(repeats):
+            edges, counts = cut(values, np.random.default_rng(derive_seed(seed, name, repeat)))
+            above = np.cumsum(counts[::-1])[1::-1] / len(values)
+            rows.append([name, repeat, *edges[-3:-1], *above, values[-counts[-1] :].mean()])
+    names = ["variable", "repeat", "edge_before", "edge", "above_before", "above", "mean"]
+    return pd.DataFrame(rows, columns=names)
+
+
+def tail_cell(seed: int, variable: str, tables: int) -> list[dict[str, Any]]:
+    """Return the library's mean of the open band, with its 95% interval, for each of `cut_many`."""
+    values, rows = variables(tests=True)[variable], []
+    for repeat in range(tables):
+        edges, counts = cut(values, np.random.default_rng(derive_seed(seed, variable, repeat)))
+        found = Distribution.fit(edges, counts, whole=not (values % 1).any())
+        lower, upper = np.quantile(found.draw(200, seed=0).means[:, 0, -1], [0.025, 0.975])
+        rows.append(
+            {
+                "repeat": repeat,
+                "estimate": found.centre().means[0, -1],
+                "lower": lower,
+                "upper": upper,
+            }
+        )
     return rows
 
 
-def survey_study(seed: int, repeats: int, respondents: int) -> pd.DataFrame:
-    """Run `survey_cell` on every population. A survey is so quick that a cell holds many."""
-    cells = grid(seed=[seed], name=POPULATIONS, respondents=[respondents], surveys=[repeats])
-    return run_cells(survey_cell, cells).drop(columns="surveys")
+def tail_study(seed: int, repeats: int) -> pd.DataFrame:
+    """Run `tail_cell` on every test variable. A table is so quick that a cell holds many."""
+    cells = grid(seed=[seed], variable=list(variables(tests=True)), tables=[repeats])
+    return run_cells(tail_cell, cells).drop(columns="tables")
