@@ -128,8 +128,8 @@ def read_banded(
     else:
         text = table.text(band)
         spans = explain_by(book, list(text.categories), table.options.decimal).values()
-        ends = [(span.low, span.high) if span else (-np.inf, np.inf) for span in (*spans, None)]
-        low, high = np.array(ends, dtype=float)[text.codes].T
+        pairs = [(span.low, span.high) if span else (-np.inf, np.inf) for span in (*spans, None)]
+        low, high = np.array(pairs, dtype=float)[text.codes].T
         account = f"The codebook's bands overlap, so each row of {columns[0]!r} has its own bounds."
     missing = np.isinf(low) & np.isinf(high)
     if missing.all():

@@ -96,8 +96,8 @@ def read_frequencies(
         known = {text: spans[text] for text in lines.label.unique() if text in spans}
         codebook = {text: span and (span.low, span.high) for text, span in known.items()}
         band, settings = band or "band", settings | {"edges": None, "bounds": None}
-    columns = {count: "count", band: "label", band_mean and table.column(band_mean): "mean"}
-    columns = {name: lines[own].to_numpy() for name, own in columns.items() if name}
+    changed = {count: "count", band: "label", band_mean and table.column(band_mean): "mean"}
+    columns = {name: lines[own].to_numpy() for name, own in changed.items() if name}
     table = table.altered(lines.index.to_numpy(), columns=columns)
     names = [f"{name}={mark}" for name in groups for mark in MISSING_MARKS if mark]
     table.options = replace(table.options, keep=(*table.options.keep, *names))

@@ -137,7 +137,7 @@ def without_suppressed(suppressed: np.ndarray, labels: pd.DataFrame) -> np.ndarr
     return ~suppressed
 
 
-def in_percent(sums: Floats) -> bool:
+def in_percent(sums: np.ndarray) -> bool:
     """Say whether units' sums are all 100 or all 1, as those of percentages or shares are."""
     known = sums[sums > 0]
     return bool(len(known)) and any((np.abs(known / whole - 1) < 0.025).all() for whole in (1, 100))

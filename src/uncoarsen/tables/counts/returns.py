@@ -148,7 +148,7 @@ def _from_shares(
     sides: list[pd.DataFrame], totals: pd.DataFrame, labels: pd.DataFrame
 ) -> tuple[list[pd.DataFrame], np.ndarray]:
     """Turn shares into counts, and give the step to which each unit's are then rounded."""
-    counts, steps = [], np.ones(len(totals))
+    counts, steps = list[pd.DataFrame](), np.ones(len(totals))
     for at, side in enumerate(sides):
         if side.max(axis=None) > 100:
             if counts and counts[0] is sides[0]:

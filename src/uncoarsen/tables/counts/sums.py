@@ -29,9 +29,9 @@ def rounding_step(counts: Floats) -> float:
     return next(exact, _STEPS[-1])
 
 
-def slack(squared_steps: Floats) -> Floats:
+def slack(squared_steps: Floats | float) -> Floats:
     """Give the most that rounding explains, from the sum of the terms' squared steps."""
-    return 1.5 * np.sqrt(squared_steps)
+    return 1.5 * np.sqrt(np.asarray(squared_steps))
 
 
 def find_sums(
@@ -69,7 +69,7 @@ def find_sums(
     search = _Search(counts, labels, named, within, steps, among)
     live, before = search.hidden.any(axis=1) | (search.sizes > 0), -1
     orders = list(_orders(labels, search.within, search.sizes))
-    while before < (before := np.count_nonzero(search.verdict == SUM)):
+    while before < (before := int((search.verdict == SUM).sum())):
         for order in orders:
             while len(rows := order[(live & (search.verdict != SUM))[order]]) > 1:
                 if not (search.runs(rows) or (among is None and search.blocks(rows))):

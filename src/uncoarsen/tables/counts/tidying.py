@@ -52,7 +52,7 @@ def find_units(
     lines = lines.assign(group=codes_of(named), unit=codes_of(labels.assign(**{" turn": turn})))
     if turn.any():
         again = keys.assign(**{" count": lines["count"].array}).duplicated()
-        new = turn * ~again.groupby(lines.unit.array).transform("all").to_numpy()
+        new = turn * ~again.groupby(lines.unit.to_numpy()).transform("all").to_numpy()
         fresh = reconciling.without_repeats(np.column_stack([lines["count"], new]), keys)
         lines, labels, named = lines[fresh], labels[fresh], named[fresh]
         lines["unit"] = pd.factorize(lines.unit)[0]
@@ -61,7 +61,7 @@ def find_units(
     blank = (named == "").any(axis=1).to_numpy()
     bands, values = pd.factorize(lines.label)[0], np.nan_to_num(lines["count"])
     sums = [np.bincount(bands, values * side) for side in (blank, ~blank)]
-    if blank.any() and not blank.all() and np.allclose(*sums, rtol=0.01):
+    if blank.any() and not blank.all() and np.allclose(sums[0], sums[1], rtol=0.01):
         notify(f"The rows with no {quoted(groups)} are left out, as the total of the others.")
         return lines[~blank], units
     if 5 * lines["count"][blank].sum() > lines["count"].sum():
