@@ -378,9 +378,9 @@ chapter.choice(
 cut = gains.query("pair == 'model 4 against model 3' and reading == 'as_written'")["gain"].median()
 chapter.answer(
     f"{literal(run.departure)} Adding the densities to the indicators, as the paper writes them, "
-    f"typically makes the error {tables.change(cut)}. And the band mean beats even the "
-    f"regression without densities in {(relative > 1).sum()} of the {len(relative)} cases that we "
-    "ran. A regression pays only when it has several exact rows for each feature."
+    f"typically makes the error {tables.change(cut)}. The band mean beats the regression with "
+    f"indicators in {(relative > 1).sum()} of the {len(relative)} cases that we ran. Least squares "
+    "pays only when it has several exact rows for each feature."
 )
 
 # %% [markdown]

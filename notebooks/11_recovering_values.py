@@ -36,7 +36,6 @@ scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 import numpy as np
 import pandas as pd
 
-from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.repeats import mean_summary, median_summary
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.datasets.unseen import CARDS
@@ -275,8 +274,7 @@ estimates = wage_at(score.ppf(levels[:, None])).mean(axis=0)
 from uncoarsen import BandRecovery
 
 X = workers.assign(band=band)
-with collected_notices():  # It warns that the open band's tail is an assumption.
-    recovered = BandRecovery(bands, random_state=seed).fit(X).predict(X)
+recovered = BandRecovery(bands, random_state=seed).fit(X).predict(X)
 
 guesses = {"Midpoint": 125 + 250 * band, "Our three steps": estimates, "BandRecovery": recovered}
 misses = pd.DataFrame(guesses).sub(wage, axis=0)
@@ -369,9 +367,8 @@ name, rows = (OWN, own.data) if own else ("salaries", unseen_data("salaries"))
 state = derive_seed(seed, "unseen", name, shares[0], 0)
 known = stratified_split(rows.codes, shares[0], state)
 
-with collected_notices():
-    model = BandRecovery(rows.bands, random_state=state).fit(rows.X, rows.observed(known))
-    error = np.mean((model.predict(rows.X[~known]) - rows.y[~known]) ** 2)
+model = BandRecovery(rows.bands, random_state=state).fit(rows.X, rows.observed(known))
+error = np.mean((model.predict(rows.X[~known]) - rows.y[~known]) ** 2)
 
 unseen = unseen_study(seed, repeats, large_repeats, shares, own and own.data)  # Every trial
 first = unseen.query("model == 'BandRecovery' and share > 0").iloc[0]
@@ -485,11 +482,10 @@ middle = rivals.set_index("rival")["median"]
 chapter.answer(
     "On data that played no part in its design, our method typically has "
     f"{middle['band mean']:.0%} of the squared error of guessing each band's mean, and "
-    f"{middle['model 4']:.0%} of that of the paper's full model. Other rivals are harder to beat: "
-    f"it has {middle['extra trees']:.0%} of the error of a forest of decision trees, and "
-    f"{middle[ratios.BEST]:.0%} of that of the best rival, picked with hindsight each time. Given "
-    f"some exact rows, its 95% intervals hold {held.query('share > 0')['coverage'].mean():.0%} of "
-    "the hidden values."
+    f"{middle['model 4']:.0%} of that of the paper's full model. Against a forest of decision "
+    f"trees the figure is {middle['extra trees']:.0%}, and against the best rival, picked with "
+    f"hindsight each time, {middle[ratios.BEST]:.0%}. Given some exact rows, its 95% intervals "
+    f"hold {held.query('share > 0')['coverage'].mean():.0%} of the hidden values."
 )
 
 # %% [markdown]
@@ -518,8 +514,7 @@ population = wages()
 survey = population.X.sample(1000, random_state=seed)
 told = np.where(np.arange(1000) < 200, population.y[survey.index], np.nan)
 
-with collected_notices():
-    draws = BandRecovery(population.bands, random_state=seed).fit(survey, told).sample(survey, 20)
+draws = BandRecovery(population.bands, random_state=seed).fit(survey, told).sample(survey, 20)
 completed = [np.where(np.isnan(told), column, told) for column in draws.T]
 indices, variances = np.transpose([gini(column) for column in completed])
 total = variances.mean() + (1 + 1 / 20) * indices.var(ddof=1)

@@ -112,7 +112,8 @@ def band_normals(rows: pd.DataFrame, normals: pd.DataFrame) -> Figure:
     """Plot `toy.row_table` with the normals of `toy.normal_table` beside it."""
     figure, (left, right) = new_figure(1, 2, height=3.9, sharey=True, width_ratios=[3, 2])
     shades = band_colours(normals["band"].nunique())
-    _dots(left, *rows.loc[~rows["exact"], ["x", "y"]].to_numpy().T, "#DDDDDD", 2.6)
+    banded = rows[~rows["exact"]]
+    _dots(left, banded["x"], banded["y"], "#DDDDDD", 2.6)
     for band, part in rows[rows["exact"]].groupby("band"):
         _dots(left, part["x"], part["y"], shades[band], 2.8)
     bins = np.arange(np.floor(rows["y"].min()), rows["y"].max() + 1, 0.5 if len(rows) > 2000 else 1)

@@ -47,12 +47,14 @@ def _side_by_side(parts: list[Floats]) -> Floats:
     return np.vstack([part.T for part in parts]).T
 
 
-def _row_normals(features: Floats, codes: Codes, seed: int) -> Floats:
+def band_draws(normals: BandNormals, features: Floats, codes: Codes, seed: int) -> Floats:
+    """Draw one value from the normal of each row's band, for the ``"sampled"`` reading."""
     # A hash stands in for a random stream, so that a row's draw does not depend on other rows.
     state = pd.util.hash_array(codes.astype(np.uint64) + np.uint64(seed << 20))
     for column in features.T:
         state = pd.util.hash_array(state ^ (column + 0.0).view(np.uint64))
-    return np.asarray(special.ndtri(((state >> np.uint64(12)) + 0.5) / 2.0**52))
+    noise = special.ndtri(((state >> np.uint64(12)) + 0.5) / 2.0**52)
+    return np.asarray(normals.means[codes] + normals.sds[codes] * noise)
 
 
 class LatentDesign:
@@ -71,8 +73,8 @@ class LatentDesign:
         units. ``"standard"`` also gives every density column the same peak.
     seed : int, default=0
         The seed of the ``"sampled"`` reading.
-    normals : BandNormals, optional
-        The normals of `values`, where several designs share them.
+    normals, draws : optional
+        The normals of `values` and the rows' `band_draws`, where several designs share them.
 
     Attributes
     ----------
@@ -96,6 +98,7 @@ class LatentDesign:
         scale: str | None = "minmax",
         seed: int = 0,
         normals: BandNormals | None = None,
+        draws: Floats | None = None,
     ) -> None:
         check_choice(model, "model", MODELS)
         self._reading = check_choice(reading, "reading", READINGS)
@@ -122,7 +125,8 @@ class LatentDesign:
         self.values, self.target = values, (values - self.offset) / self.unit
         if self._densities and reading != "sampled":
             self._guess = least_squares(self._first_stage(features, codes), self.target)
-        self.training = self.matrix(features, codes, values if reading == "as_written" else None)
+        at = {"as_written": values, "sampled": draws}.get(reading)
+        self.training = self.matrix(features, codes, at)
 
     def warn(self) -> None:
         """Warn about each fallback that this model uses."""
@@ -157,8 +161,8 @@ class LatentDesign:
         if not used.any():
             return np.zeros((len(features), len(used)))
         if self._reading == "sampled":
-            noise = _row_normals(features, codes, self._seed)
-            logs = normals.log_densities(normals.means[codes] + normals.sds[codes] * noise)
+            draws = band_draws(normals, features, codes, self._seed) if values is None else values
+            logs = normals.log_densities(draws)
             return np.asarray(special.softmax(np.where(used, logs, -np.inf), axis=1))
         if values is None:
             values = self.offset + self.unit * (self._first_stage(features, codes) @ self._guess)
@@ -166,7 +170,7 @@ class LatentDesign:
         return normals.features(values) * factor * used
 
     def matrix(self, features: Floats, codes: Codes, values: Floats | None = None) -> Floats:
-        """Return the design matrix of any rows. Only training passes their `values`."""
+        """Return the design matrix of any rows. Any `values` say where to take the densities."""
         parts = [np.ones(len(features)), features]
         if self._indicators:
             parts.append(self._one_hot(codes))

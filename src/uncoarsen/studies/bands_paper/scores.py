@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from uncoarsen.bands.metrics import mse
 from uncoarsen.bands.normals import fit_band_normals, stand_in_edges
-from uncoarsen.bands.paper.design import READINGS, LatentDesign, least_squares
+from uncoarsen.bands.paper.design import READINGS, LatentDesign, band_draws, least_squares
 from uncoarsen.core.checks import as_numbers, check_fraction
 from uncoarsen.core.estimators import seeded_clone
 from uncoarsen.studies.bands_paper.data import BandedData
@@ -83,6 +83,8 @@ def score_split(
     var_in, var_out = (part.var() if np.ptp(part) > 0 else np.nan for part in (known, hidden))
     normals = fit_band_normals(data.bands, known)
     draws_seed = int(np.random.default_rng(seed).integers(2**31))
+    sampled = any(reading == "sampled" for _, reading in variants)
+    draws = band_draws(normals, data.encoded, codes, draws_seed) if sampled else None
     rows: Rows = []
 
     def record(model: str, reading: str, fitted: Any, estimates: Any, start: float) -> None:
@@ -102,19 +104,19 @@ def score_split(
         )
 
     for model, reading in variants:
-        start = time.process_time()
+        start, at = time.process_time(), draws if reading == "sampled" else None
         design = LatentDesign(
             data.bands,
             *training,
             known,
             model=model,
             reading=estimator_reading(reading),
-            seed=draws_seed,
             normals=normals,
+            draws=None if at is None else at[exact],
         )
         predict = _fit(design, regressor, draws_seed)
         fitted = design.estimates(predict(design.training), training[1])
-        matrices = {reading: design.matrix(*test)}
+        matrices = {reading: design.matrix(*test, None if at is None else at[~exact])}
         if probes and (model, reading) == (2, "as_written"):
             totals = np.maximum(np.bincount(codes, minlength=len(data.bands)), 1)
             matrices["literal"] = matrices[reading].copy()

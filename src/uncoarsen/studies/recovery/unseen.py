@@ -1,7 +1,7 @@
 """Chapter 11: `BandRecovery` on data sets that played no part in its design, or a reader's."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -49,9 +49,7 @@ def unseen_study(
     A reader's `own` data replace the tables, with `large_repeats` splits if they are large.
     """
     check_integer(large_repeats, "large_repeats")
-    fixed = {"seed": [seed], "dataset": [OWN] if own else list(CARDS), "own": [own]}
+    tables = partial(grid, seed=[seed], dataset=[OWN] if own else CARDS, own=[own])
     count = large_repeats if own and len(own.y) > LARGE_ROWS else repeats
-    cells = grid(**fixed, share=[0.0], repeat=[0]) + grid(
-        **fixed, share=shares, repeat=range(count)
-    )
+    cells = tables(share=[0.0], repeat=[0]) + tables(share=shares, repeat=range(count))
     return run_cells(unseen_cell, cells, cache=own is None)
