@@ -200,8 +200,8 @@ for number in (1, 2, 3, 4):
     trial.append(np.mean((table.y[~exact] - model.predict(table.X[~exact])) ** 2))
 
 # %% [markdown]
-# The study repeats this for each data set, share of exact rows and reading. Every model meets the same splits. We
-# report medians, because a regression on so few rows now and then goes wildly wrong.
+# The study repeats this for each data set, share of exact rows and reading. Every model meets the
+# same splits. We report medians, because a regression on so few rows now and then goes wildly wrong.
 
 # %%
 results = run.study(seed, repeats, large_repeats, shares)

@@ -163,14 +163,12 @@ chapter.agree(by_hand.x, interval.params_, "Our likelihood and `IntervalRegresso
 # Once we know a row's band, the rest of its curve is ruled out. What remains is a *truncated*
 # normal, and its mean is the best guess under squared error.
 #
-# That mean needs one integral. The slope of $\varphi(z)$ is $-z\,\varphi(z)$, so
-# $\int_\ell^u z\,\varphi(z)\,dz = \varphi(\ell) - \varphi(u)$. Divide by the band's area, and go back
-# to the value's units:
+# [Chapter 3](03_toy_example.ipynb) derived it for the oracle. Here it is again, with a fitted line
+# in place of the true one:
 #
 # $$\hat y_i = m_i + \sigma\,\frac{\varphi(\ell_i) - \varphi(u_i)}{\Phi(u_i) - \Phi(\ell_i)}.$$
 #
-# The second term pulls the regression's guess into the band. This is the oracle of
-# [chapter 3](03_toy_example.ipynb), with a fitted line in place of the true one.
+# The second term pulls the regression's guess into the band.
 
 # %%
 line, sigma = interval.intercept_ + interval.coef_[0] * x, interval.scale_
@@ -336,8 +334,7 @@ print(f"Calibrated ones hold {np.mean(covered):.1%}, give or take {np.std(covere
 #    number. It also knows how far off that guess tends to be, and widens its intervals to match.
 #    [Chapter 17](17_income_tables.ipynb) builds this model.
 # 2. **The ranking can bend.** It blends interval regression with other learners, such as trees.
-#    Each row is scored by a fit that did not see it, so its score is no more accurate than a
-#    stranger's.
+#    Each row is ranked by a fit that did not see it, so the model cannot flatter itself.
 # 3. **The features can reorder a band, but cannot stretch it.** Each band's rows, taken together,
 #    must give back the spread of step 1.
 # 4. **The exact rows correct the shape** as well as the intervals. Where their levels bunch, it
@@ -353,10 +350,13 @@ print(f"Calibrated ones hold {np.mean(covered):.1%}, give or take {np.std(covere
 # 300 to 2,000 rows, in an order set by a hash of their names. The value is the numeric column with
 # the most distinct values, cut into five bands of equal size, with the top one open.
 #
-# A blind rule makes some odd choices, such as a house's latitude, and two seasons of baseball. We
-# report them all, and the [data page](../book/data.md) describes them. You can also put
-# [a file of your own](../book/manual/reruns.md) in their place. The figure and the tables then follow your file, while the prose
-# still describes ours.
+# The rule gave us professors' salaries, the days since a coma, the heat in a fuel, the latitude of
+# homes in Sacramento, two seasons of batting averages, the insured in US districts, and points in a
+# word game. Some are odd choices, as a blind rule's will be, but we report them all. The
+# [data page](../book/data.md) describes them.
+#
+# You can put [a file of your own](../book/manual/reruns.md) in their place. The figure and the
+# tables then follow your file, while the prose still describes ours.
 #
 # Here is one whole trial: split, hide, fit and score.
 
@@ -402,9 +402,9 @@ chapter.save(unseen, "unseen_splits")
 
 # %% [markdown]
 # The wins on Word games and Districts are too easy. A player's points are the opponent's plus the
-# lead, and a district's kinds of insurance nearly add up to a whole. Anything that fits a straight
-# line finds such a rule. An average would be carried away by those two, so the table reports the
-# middle case, where a *case* is one data set at one share.
+# lead, and a district's kinds of insurance nearly add up to a whole. A straight line finds such a
+# rule, which trees cannot draw. An average would be carried away by those two, so the table reports
+# the middle case, where a *case* is one data set at one share of exact rows.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 rivals = ratios.overall_ratios(errors)
@@ -426,8 +426,8 @@ chapter.table(
 # ### Why it loses when it does
 #
 # **Sometimes there is nothing to learn.** On Professors and Coma, most of the error lies in the
-# open top band, and the features say little about who is where in it. Every model then hugs the
-# grey line, and one that listens to the features can only add noise.
+# open top band, and the features say little about who is where in it. No model gets far left
+# of the grey line, and one that listens to the features risks adding noise.
 #
 # **Sometimes the bands cannot teach what matters.** Biomass, Sacramento and the batters also have
 # most of their error in an outer band, but there the features do help. Our method learns one
@@ -554,9 +554,7 @@ chapter.say(
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 bias = mean_summary(imputed, keys, "error").rename(columns={"mean": "bias", "se": "bias_se"})
-bias = bias[[*keys, "bias", "bias_se"]].merge(
-    imputed.groupby(keys)["coverage"].mean().reset_index()
-)
+bias = bias[[*keys, "bias", "bias_se"]].join(imputed.groupby(keys)["coverage"].mean(), on=keys)
 cells = [f"{percent(row.bias, 1)}\n({percent(row.coverage)})" for row in bias.itertuples()]
 chapter.table(
     bias,
@@ -568,8 +566,8 @@ chapter.table(
 )
 
 # %% [markdown]
-# Midpoints and estimates both go wrong on the centiles and the Gini index, which are all about
-# spread. The draws put the spread back.
+# Midpoints and estimates pile each band's workers near one value. That shows most in the median and
+# the 90th centile, which get stuck at a pile. The draws put the spread back.
 #
 # But draws are only as good as the model behind them, and they overstate what education is worth.
 # Our model has one ranking for all the bands. Among the lowest earners, schooling matters less than
@@ -588,9 +586,8 @@ chapter.table(
 # - **Hidden tail.** Top incomes stretch far beyond the log-normal, and none of them is exact.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-broken = limit_study(seed, repeats).groupby(["scenario", "model"], sort=False)[
-    ["mse_ratio", "bias"]
-]
+runs = limit_study(seed, repeats)
+broken = runs.groupby(["scenario", "model"], sort=False)[["mse_ratio", "bias"]]
 table = broken.mean().join(broken.sem().add_suffix("_se")).reset_index()
 cells = pd.Series([plus_minus(100 * row.bias, 100 * row.bias_se) for row in table.itertuples()])
 chapter.table(
