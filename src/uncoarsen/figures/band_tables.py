@@ -49,19 +49,6 @@ def share_text(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def span(values: Any, show: Show = number) -> str:
-    """Format the range of `values`, passing over NaN.
-
-    Examples
-    --------
-    >>> span([0.3, 0.1], percent), span([2.0, 2.0])
-    ('10% to 30%', '2.00')
-    """
-    numbers = pd.Series(values, dtype=float)
-    low, high = show(float(numbers.min())), show(float(numbers.max()))
-    return low if low == high else f"{low} to {high}"
-
-
 def change(gain: float) -> str:
     """Put a relative fall into words.
 
