@@ -1,10 +1,11 @@
-"""The book's opening picture, and the count of verdicts."""
+"""The book's opening picture, and the trial of the verdict rules."""
 
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from uncoarsen.figures.theme import COLOURS, GREY, INK, new_figure, shared_legend
+from uncoarsen.figures.text import percent
+from uncoarsen.figures.theme import COLOURS, GREY, INK, new_figure
 
 
 def plot_overview(salaries: pd.DataFrame, votes: pd.DataFrame) -> Figure:
@@ -13,7 +14,7 @@ def plot_overview(salaries: pd.DataFrame, votes: pd.DataFrame) -> Figure:
     ends = [salaries["lower"].min(), salaries["upper"].max()]
     guesses = {
         "Published: a band": ((salaries["lower"] + salaries["upper"]) / 2, GREY),
-        "Recovered: each salary": (salaries["estimate"], COLOURS["BandRecovery"]),
+        "Guessed: each salary": (salaries["estimate"], COLOURS["BandRecovery"]),
     }
     for panel, (title, (guess, colour)) in zip(axes[0], guesses.items(), strict=True):
         panel.plot(ends, ends, color=INK, linewidth=0.8, linestyle=":")
@@ -22,7 +23,7 @@ def plot_overview(salaries: pd.DataFrame, votes: pd.DataFrame) -> Figure:
     axes[0, 0].set_ylabel("Outsider's guess")
     shades = [COLOURS["negative"], "#DDDDDD", COLOURS["positive"]]
     scale = {"cmap": LinearSegmentedColormap.from_list("labels", shades), "vmin": 0, "vmax": 1}
-    titles = {"share": "Published: a group's share", "probability": "Recovered: each vote"}
+    titles = {"share": "Published: a group's share", "probability": "Guessed: each vote"}
     for panel, (column, title) in zip(axes[1], titles.items(), strict=True):
         dots = panel.scatter(
             votes["x1"], votes["x2"], c=votes[column], s=16, edgecolor=GREY, linewidth=0.2, **scale
@@ -33,25 +34,11 @@ def plot_overview(salaries: pd.DataFrame, votes: pd.DataFrame) -> Figure:
     return figure
 
 
-def plot_verdicts(counts: pd.DataFrame) -> Figure:
-    """Draw one bar for each row of `counts`, split by its columns, the verdicts."""
-    figure, axes = new_figure(height=2.0)
-    names = [f"{paper.capitalize()} paper" for paper in counts.index]
-    left = counts.cumsum(axis=1) - counts
-    for verdict in counts.columns[counts.any()]:
-        bars = axes.barh(
-            names,
-            counts[verdict],
-            left=left[verdict],
-            color=COLOURS[verdict],
-            label=verdict,
-            ec="w",
-        )
-        labels = [str(n) if n else "" for n in counts[verdict]]
-        ink = "white" if COLOURS[verdict] == GREY else "black"
-        axes.bar_label(bars, labels, label_type="center", color=ink, fontweight="bold")
-    axes.invert_yaxis()
-    axes.locator_params(axis="x", integer=True)
-    axes.set_xlabel("Number of claims")
-    shared_legend(figure)
-    return figure
+def rules_layout(simulated: pd.DataFrame) -> pd.DataFrame:
+    """Return how often each rule gives each verdict, with a column for each level of noise."""
+    seen = simulated[simulated["share"] > 0].sort_values("share", ascending=False)
+    lines = seen["share"].map(percent).replace("0%", "under 1%") + " " + seen["verdict"]
+    view = lines.groupby([seen["quantifier"], seen["truth"], seen["noise"]]).agg("\n".join)
+    order = [simulated[name].unique() for name in ("quantifier", "truth")]
+    view = view.unstack().reindex(pd.MultiIndex.from_product(order, names=["Claim", "Truth"]))
+    return view.rename(columns="Noise {:g}".format).rename_axis(columns=None)

@@ -39,11 +39,6 @@ COLOURS = {
     "with the release": RED,
     "without the release": BLUE,
     "no information": GREY,
-    "reproduced": GREEN,
-    "partly reproduced": ORANGE,
-    "not reproduced": RED,
-    "inconclusive": GREY,
-    "not applicable": LIGHT,
 }
 
 

@@ -1,6 +1,7 @@
 """Collect the chapters' claims and choices, and map the papers onto the book."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,10 +22,28 @@ from uncoarsen.publishing.records import (
     records,
 )
 from uncoarsen.publishing.sources import SCORECARD, Book
-from uncoarsen.publishing.verdicts import exhibit_link, section_name
+from uncoarsen.publishing.verdicts import exhibit_link, reading_name, section_name
+from uncoarsen.studies.claims import (
+    DECIDED,
+    INCONCLUSIVE,
+    NOT_APPLICABLE,
+    NOT_REPRODUCED,
+    PARTLY,
+    REPRODUCED,
+    VERDICTS,
+)
 from uncoarsen.studies.contents import paper_contents
 
 _PARTS = {"bands": range(1, 7), "groups": range(7, 11)}
+# It reruns neither paper, but its outsider judges the bands paper's warning.
+_WARNING = "11_recovering_values"
+_MARKS = {
+    REPRODUCED: "✓\N{NO-BREAK SPACE}yes",
+    PARTLY: "◐\N{NO-BREAK SPACE}partly",
+    NOT_REPRODUCED: "✗\N{NO-BREAK SPACE}no",
+    INCONCLUSIVE: "?\N{NO-BREAK SPACE}open",
+    NOT_APPLICABLE: "not tested",
+}
 _NUMBER = r"\d(?:\.\d)*[ab]?"
 _PLACE = ["chapter", "heading"]
 
@@ -36,7 +55,7 @@ def paper_of(chapter: str) -> str | None:
 
 @dataclass(frozen=True)
 class Findings:
-    """What Parts I and II found.
+    """What the chapters that judge the papers found.
 
     Attributes
     ----------
@@ -53,16 +72,34 @@ class Findings:
     choices: pd.DataFrame
     runs: list[Run] = field(default_factory=list)
 
-    def readings(self, words: str) -> pd.DataFrame:
-        """Return the rows of the one claim that contains `words`, the main reading first."""
-        found = self.claims[self.claims["statement"].str.contains(words, regex=False)]
-        if (count := found["main"].sum()) != 1:
-            raise ValueError(f"{count} claims contain {words!r}. Quote exactly one.")
-        return found.sort_values("main", ascending=False, kind="stable")
+    def claim(self, words: str, reading: str | None = None) -> pd.Series:
+        """Return the one claim that contains `words`, under its main reading or another."""
+        rows = self.claims[self.claims["statement"].str.contains(words, regex=False)]
+        rows = rows[rows["main"] if reading is None else rows["reading"] == reading]
+        if len(rows) != 1:
+            raise ValueError(f"{len(rows)} claims contain {words!r}. Quote exactly one.")
+        return rows.iloc[0]
 
-    def verdict(self, words: str) -> str:
-        """Return the verdict on the one claim that contains `words`, under its main reading."""
-        return str(self.readings(words)["verdict"].iloc[0])
+    def table(self, chapter: int, name: str) -> pd.DataFrame:
+        """Return a table of the chapter with this number."""
+        (run,) = (run for run in self.runs if int(run.name[:2]) == chapter)
+        return read_results(run.notebook)[name]
+
+    def tally(self) -> pd.DataFrame:
+        """Count each paper's verdicts under its main readings, and with each other swapped in."""
+        rows = []
+        for paper, own in self.claims.groupby("paper"):
+            main = own[own["main"]].set_index("statement")["verdict"]
+            found = {"closest to the text": main} | {
+                reading: other.set_index("statement")["verdict"].combine_first(main)
+                for reading, other in own[~own["main"]].groupby("reading", sort=False)
+            }
+            rows += [
+                {"paper": paper, "reading": reading, "main": verdicts is main}
+                | {verdict: int((verdicts == verdict).sum()) for verdict in VERDICTS}
+                for reading, verdicts in found.items()
+            ]
+        return pd.DataFrame(rows)
 
     def stacked(self, table: str) -> pd.DataFrame:
         """Stack the tables of this name from all the chapters that have one."""
@@ -72,7 +109,11 @@ class Findings:
 
 
 def _run_chapters(book: Book, profile: str, overrides: dict[str, Any]) -> list[Run]:
-    runs = [plan(book, name, profile, overrides) for name in book.chapters if paper_of(name)]
+    runs = [
+        plan(book, name, profile, overrides)
+        for name in book.chapters
+        if paper_of(name) or name == _WARNING
+    ]
     with Progress("Running the chapters", len(runs)) as progress:
         execute(book, runs, finished=lambda run: progress.advance())
     return runs
@@ -86,7 +127,7 @@ def _by_section(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
 
 
 def gather(seed: int, profile: str = "quick") -> Findings:
-    """Collect the claims and choices of Parts I and II, running any chapter that is not cached."""
+    """Collect the claims and choices of the chapters, running any that is not cached."""
     book = Book.nearest()
     # The book's own seed means the pages as built, even one that was given a seed of its own.
     overrides = {} if seed == book.parameters(SCORECARD, profile)["seed"] else {"seed": seed}
@@ -101,7 +142,7 @@ def gather(seed: int, profile: str = "quick") -> Findings:
         for run in runs
         for record in records(run.notebook, "choice")
     ]
-    more = ["rule", *_PLACE, "statement", "main", "exhibit_label", "anchor"]
+    more = ["rule", *_PLACE, "statement", "main", "size", "exhibit_label", "anchor"]
     return Findings(
         _by_section(claims, [*CLAIM_COLUMNS, *more]),
         _by_section(choices, ["paper", "section", "gap", "choice", *_PLACE]),
@@ -164,6 +205,50 @@ def link(chapter: str, heading: str, text: str | None = None) -> str:
 def markdown_table(header: list[str], rows: list[list[str]]) -> str:
     """Return a table whose cells are Markdown."""
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def evidence_link(claim: pd.Series, text: str) -> str:
+    """Return `text` as a link to the figure or table behind a row of `Findings.claims`."""
+    if claim["exhibit_label"]:
+        return exhibit_link({**claim, "exhibit_label": text}, f"{claim['chapter']}.ipynb")
+    return link(claim["chapter"], claim["heading"], text)
+
+
+def in_a_word(verdicts: Iterable[str]) -> str:
+    """Answer a question from the verdicts on the claims that bear on it.
+
+    Examples
+    --------
+    >>> in_a_word(["reproduced"]), in_a_word(["reproduced", "not reproduced", "inconclusive"])
+    ('Yes', 'In part')
+    >>> in_a_word(["reproduced", "inconclusive"])
+    'This run cannot tell'
+    """
+    found = set(verdicts)
+    if PARTLY in found or len(found.intersection(DECIDED)) > 1:
+        return "In part"
+    words = {(REPRODUCED,): "Yes", (NOT_REPRODUCED,): "No"}
+    return words.get(tuple(found), "This run cannot tell")
+
+
+def grid_markdown(claims: pd.DataFrame, printed: pd.Series) -> str:
+    """Return one paper's claims by its readings, each verdict a link to its evidence.
+
+    `printed` holds, by claim, the verdicts that the paper's own tables give.
+    """
+    others = list(claims.loc[~claims["main"], "reading"].unique())
+    header = ["Claim", "Closest reading", *(literal(reading_name(r).capitalize()) for r in others)]
+    header += ["Its own tables"] * int(claims["statement"].isin(printed.index).any())
+    rows = []
+    for text, own in claims.groupby("statement", sort=False):
+        cells = {
+            "" if row["main"] else row["reading"]: evidence_link(row, _MARKS[row["verdict"]])
+            for _, row in own.iterrows()
+        }
+        name = f"{literal(text)} ({literal(section_name(own['section'].iloc[0]))})"
+        row = [name, f"**{cells['']}**", *(cells.get(reading, "") for reading in others)]
+        rows.append([*row, _MARKS.get(printed.get(text), "")][: len(header)])
+    return markdown_table(header, rows)
 
 
 def map_markdown(places: pd.DataFrame) -> str:

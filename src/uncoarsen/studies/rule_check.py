@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from uncoarsen.core.repeats import estimate
 from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.studies.claims import VERDICTS
-from uncoarsen.studies.rules import NEEDED, ON_AVERAGE, decide, gain_of, interval
+from uncoarsen.studies.rules import NEEDED, ON_AVERAGE, decide, gain_of
 
 SETTINGS, REPEATS = 8, 10
 # The true effect in each setting, where the claim is an effect of 1.
@@ -29,8 +30,8 @@ def rule_cell(seed: int, truth: str, noise: float, studies: int) -> list[dict[st
     bar, counts = gain_of(1.0), Counter[tuple[str, str]]()
     for _ in range(studies):
         gains = rng.normal(TRUTHS[truth], noise, (REPEATS, SETTINGS))
-        each = [bar.standing(*interval(setting)[1:]) for setting in gains.T]
-        pooled = [bar.standing(*interval(gains.mean(axis=1))[1:])]
+        each = [bar.standing(*estimate(setting)[2:]) for setting in gains.T]
+        pooled = [bar.standing(*estimate(gains.mean(axis=1))[2:])]
         for word in NEEDED:
             counts[word, decide(pooled if word == ON_AVERAGE else each, word)] += 1
     return [
