@@ -315,13 +315,16 @@ sparse = longer.query("grouping == 'random' and strategy == 'concrete' and n_gro
 lead = (
     summaries.mean_gains(sparse, []).set_index("reading").apply(group_tables.with_interval, axis=1)
 )
-level = case.query("method == 'transductive'").groupby("n_groups")["accuracy"].mean()
+level = results.query("grouping == 'random' and strategy != 'abstraction'")
+level = level.groupby(["method", "n_groups"])["accuracy"].mean()
+own, kernel = level["transductive"], level["group-mean kernel"]
 chapter.answer(
     f"""That depends on how we read the older method. With {limit} random groups or fewer, regressing
     each row on its group's share gains {lead["hard labels"]} points of accuracy over rounding the
     shares to labels, and {lead["logit targets"]} over regressing on their logits. The brackets are
-    95% intervals. For scale, its accuracy is {level[fewest]:.0f}% with {fewest} groups and
-    {level[most]:.0f}% with {most}."""
+    95% intervals. For scale, its accuracy is {own[fewest]:.0f}% with {fewest} groups and
+    {own[most]:.0f}% with {most}. The older method in its original form gets {kernel[fewest]:.0f}% and
+    {kernel[most]:.0f}%."""
 )
 
 # %% [markdown]

@@ -142,11 +142,11 @@ bands = f"""
     - **Is the warning true? {in_a_word([warning["verdict"]])}.** On real data, an outsider with a few
       exact values typically {evidence_link(warning, f"removes {warning['size']:.0%}")} of the squared
       error that the band leaves. That is a sharper guess, and not the exact value.
-    - **Does its own method deliver? {in_a_word([own["verdict"], cut["verdict"]])}.** The paper says
-      that its new features leave a regression with 90% of its squared error. Built as it describes
-      them, they {evidence_link(cut, f"leave {1 - cut['size']:.0%}")}. They leave
-      {1 - aware["size"]:.0%} if they may look at each person's band, but any regression can be told
-      the band.
+    - **Does its own method deliver, as described? {in_a_word([own["verdict"], cut["verdict"]])}.**
+      The paper says that its new features bring a regression's squared error down to 90% of what it
+      was. Built from its text, they {evidence_link(cut, f"take it to {1 - cut['size']:.0%}")}. If we
+      let them look at each person's band, they take it to {1 - aware["size"]:.0%}. But any
+      regression can be told the band.
     - **Could we get its numbers? {in_a_word(numbers)}.** Of {len(numbers)} checks against its printed
       tables, {(numbers == "reproduced").sum()} match in full.
 """
@@ -161,8 +161,8 @@ groups = f"""
 
     - **Is the promise of privacy true? {in_a_word([private["verdict"]])}.** On its four real data
       sets, an outsider who sees the shares and the other columns
-      {evidence_link(private, f"guesses {members.mean():.0f}%")} of the members' labels, against
-      {blind.mean():.0f}% without the shares.
+      {evidence_link(private, f"guesses {members.mean():.0f}%")} of the members' labels on average,
+      against {blind.mean():.0f}% without the shares.
     - **Does its own method deliver a classifier? {in_a_word([works["verdict"], better["verdict"]])}.**
       It {evidence_link(better, f"gets {level['transductive']:.0f}%")} of new labels right, against
       {level["hard labels"]:.0f}% for the older method as we read the paper. But the older method as
