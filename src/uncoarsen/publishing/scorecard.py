@@ -227,7 +227,7 @@ def in_a_word(verdicts: Iterable[str]) -> str:
     found = set(verdicts)
     if PARTLY in found or len(found.intersection(DECIDED)) > 1:
         return "In part"
-    words = {(REPRODUCED,): "Yes", (NOT_REPRODUCED,): "No"}
+    words: dict[tuple[str, ...], str] = {(REPRODUCED,): "Yes", (NOT_REPRODUCED,): "No"}
     return words.get(tuple(found), "This run cannot tell")
 
 
