@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from contextlib import suppress
 from typing import Any, Self
 
 from tqdm import tqdm
@@ -32,18 +33,27 @@ class _Lines:
             print(line, file=sys.stderr, flush=True)
 
 
+class _Bar(tqdm):  # type: ignore[misc]
+    """A bar that cannot raise while it holds tqdm's lock, which it would never give back."""
+
+    def display(self, *args: Any, **options: Any) -> Any:
+        with suppress(Exception):
+            return super().display(*args, **options)
+
+
 class Progress:
     """Count finished steps aloud, once the work has lasted two seconds.
 
     A terminal gets one line that is rewritten, a log gets a line every ten seconds, and a
-    notebook gets a line that is erased at the end. ``UNCOARSEN_PROGRESS=0`` silences it.
+    notebook gets a line that is erased at the end. ``UNCOARSEN_PROGRESS=0`` silences it. A fault
+    in showing the line never stops the work.
 
     Parameters
     ----------
     label : str
         What is being done.
     total : int or None
-        The number of steps. For work that cannot count them, None shows the time alone.
+        The steps expected, which the count may pass. None shows the time alone.
 
     Examples
     --------
@@ -60,11 +70,10 @@ class Progress:
         # A notebook shows what another thread displays in whichever cell ran last.
         self._ticks = not lines.in_notebook
         self._finished = threading.Event()
-        self._bar = tqdm(
-            desc=label,
-            total=total,
+        self._bar = _Bar(
+            desc=self._text(),
             file=sys.stderr if terminal else lines,
-            bar_format="{desc}: " + ("{n:,} of {total:,}, " if total else "") + "{elapsed}",
+            bar_format="{desc} {elapsed}",
             delay=max(_QUIET_SECONDS, self._seconds),
             mininterval=self._seconds,
             miniters=0,
@@ -80,7 +89,12 @@ class Progress:
 
     def __exit__(self, *error: object) -> None:
         self._finished.set()
-        self._bar.close()
+        with suppress(Exception):
+            self._bar.close()
+
+    def _text(self) -> str:
+        count = f" {self.done:,} of {max(self.total, self.done):,}," if self.total else ""
+        return f"{self.label}:{count}"
 
     def _tick(self) -> None:
         while not self._finished.wait(1.0):
@@ -89,4 +103,5 @@ class Progress:
     def advance(self, steps: int = 1) -> None:
         """Count `steps` more steps as finished."""
         self.done += steps
+        self._bar.set_description_str(self._text(), refresh=False)
         self._bar.update(steps)

@@ -179,7 +179,6 @@ def search(
 
     def bound(candidate: Candidate) -> float:
         if candidate not in measured:
-            progress.total = max(progress.total or 0, len(measured) + 1)
             progress.advance()
         found = [jury.figures(candidate.plan, n, "choosing", jury.screening) for n in feared]
         measured[candidate] = max(found, key=lambda figures: figures["risk"])
