@@ -38,10 +38,10 @@ import seaborn as sns
 
 from uncoarsen import Bands
 from uncoarsen.core.checks import check_fraction
+from uncoarsen.figures import release as plots
+from uncoarsen.figures.audit import as_percent
 from uncoarsen.figures.theme import new_figure
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter13 as narration
-from uncoarsen.publishing.narration import releases
 
 chapter = Chapter(
     "13_designing_a_release",
@@ -82,12 +82,13 @@ tolerance = check_fraction(tolerance, "tolerance")
 #
 # $$
 # \begin{aligned}
-# \text{risk} &= \text{share right with the release} \\
-# &\quad - \text{share right without}.
+# \text{risk} &= \text{guessed with the release} \\
+# &\quad - \text{guessed without it}.
 # \end{aligned}
 # $$
 #
-# We give risk in percentage points. For labels, [Busa-Fekete and others](../book/references.md#busafekete2024)
+# Both terms are percentages of the rows, so risk is in percentage points.
+# For labels, [Busa-Fekete and others](../book/references.md#busafekete2024)
 # call such a gain the *reconstruction advantage*.
 #
 # A vote is guessed right or wrong. A wage $y$ counts as right if the guess $u$ is within a *tolerance*
@@ -153,7 +154,19 @@ band = bands.assign(wages)
 aimed = aim(np.eye(len(bands))[:, band[known]], wages[known])
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.windows(chapter, wages[~known], bands, blind[0], aimed, tolerance)
+hidden = wages[~known]
+chapter.figure(
+    plots.guess_windows(hidden, bands.edges, blind[0], aimed, tolerance),
+    "windows",
+    caption="Coloured wages are guessed right. Each band, between dashed edges, gives the "
+    "outsider one more place to aim. The spikes are *heaps*: amounts that many workers share.",
+    alt="Two spiky histograms of wages. In the upper one a single narrow slice is coloured; "
+    "in the lower one, a slice in each of the five bands.",
+)
+chapter.say(
+    f"The outsider gets {right(blind, hidden).mean():.0%} of the hidden wages right without the "
+    f"bands, and {right(aimed[band[~known]], hidden).mean():.0%} with them."
+)
 
 # %% [markdown]
 # **Step 3: use the features.** The outsider also knows each worker's education, experience and region.
@@ -191,7 +204,11 @@ trial = BandTrial(X, wages, tolerance, draws=1, seed=trial_seed(seed, 0))
 library = trial.run(bands, exact_rows=1000).hits.summary()
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.two_outsiders(chapter, ours, library)
+chapter.say(
+    f"Our outsider finds a risk of {100 * (ours['with'] - ours['without']):.0f} points, and the "
+    f"library's {100 * library['risk']:.0f} (95% interval {100 * library['low']:.0f} to "
+    f"{100 * library['high']:.0f})."
+)
 
 # %% [markdown]
 # ## Breaking a release
@@ -224,11 +241,28 @@ broken = pd.DataFrame(
 
 figure, axes = new_figure(width=5.2, height=3)
 sns.lineplot(broken, x="n_bands", y="with", hue="outsider", style="outsider", markers=True, ax=axes)
-axes.set(xlabel="Number of bands", ylabel="Share guessed right", ylim=(0, 1))
+axes.set(xlabel="Number of bands", ylabel="Salaries guessed right", ylim=(0, 1))
+as_percent(axes.yaxis)
+
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.broken_release(chapter, figure, broken)
+chapter.figure(
+    figure,
+    "broken",
+    caption="The same releases of a pay scale, before two outsiders who know the same rows.",
+    alt="Two rising curves of the share guessed against the number of bands. The look-up table's "
+    "is the higher.",
+)
+chapter.save(broken, "broken")
+six = broken.query("n_bands == 6").set_index("outsider")["with"]
+chapter.say(
+    f"With six bands, the regression guesses {six['regression']:.0%} of the salaries, and the "
+    f"look-up table {six['look-up']:.0%}."
+)
 
 # %% [markdown]
+# A unit and a year leave four possible salaries, and a narrow band seldom holds two of them. The
+# regression blurs many units and years into one guess. The look-up table keeps them apart.
+#
 # So an audit cannot rest on one method. The library's outsider also searches for look-ups on
 # combinations of columns. It judges each by hiding its *own* known rows one at a time, as in
 # cross-validation. To choose by the hidden rows would use knowledge that no outsider has.
@@ -240,7 +274,7 @@ narration.broken_release(chapter, figure, broken)
 # we send the colleague in again.
 
 # %%
-from uncoarsen.audit.bands import audit_bands
+from uncoarsen import audit_bands
 
 planned = choose_edges(pay, 6, "quantile")
 audit = audit_bands(
@@ -250,7 +284,10 @@ mended = audit.proposal.plan or Bands([0, np.inf])  # failing that, publish no p
 again = attack(outsiders["look-up"], pay, leaked, mended.assign(pay))
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.mended_release(chapter, audit, again)
+chapter.say(
+    f"The audit takes the number of bands from six to {len(mended)}, and the colleague now "
+    f"gains {100 * (again['with'] - again['without']):.0f} points."
+)
 
 # %% [markdown]
 # The price is high because a unit's few rates lie far apart, so almost any edge separates them. The
@@ -272,7 +309,8 @@ narration.mended_release(chapter, audit, again)
 # compare the three rules of chapter 1: equal-width, quantile and k-means edges.
 #
 # The study repeats the trial of step 3 for each rule, number of bands and size of sample, on several
-# random files. Error bars and the figures after ± are one standard error over those files.
+# random files. Error bars and the figures after ± are one standard error over those files. First,
+# does the outsider need exact wages at all?
 
 # %%
 from uncoarsen.studies.release.bands import edges_study
@@ -280,11 +318,58 @@ from uncoarsen.studies.release.bands import edges_study
 by_edges = edges_study(seed, repeats, workers, tolerance, band_counts)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-releases.same_cell(chapter, by_edges, library)
-releases.guessers(chapter, by_edges)
-releases.edges(chapter, by_edges)
+quantile = by_edges.query("edges == 'quantile'")
+if len(same := quantile.query("repeat == 0 and n_bands == 5 and exact_rows == 1000")):
+    chapter.agree(library["risk"], same["risk"], "The trial above and the study's first file")
+counts = sorted(set(by_edges["n_bands"]))
+some, many = counts[(len(counts) - 1) // 2], counts[-1]
+chapter.figure(
+    plots.three_guessers(quantile[quantile["n_bands"].isin([some, many])]),
+    "guessers",
+    caption="Three guessers face quantile bands. The gap between the grey and blue curves is the "
+    "features' doing. The gap between the blue and red ones is the risk.",
+    alt="For two numbers of bands, three curves of the share guessed against the exact rows known.",
+)
+kept = ["with_release", "without_release", "risk", "tolerance", "workers"]
+chapter.save(plots.averaged(by_edges, ["n_bands", "edges", "exact_rows"], kept), "explore_bands")
+risk = 100 * quantile.groupby(["n_bands", "exact_rows"])["risk"].mean()
+chapter.say(
+    f"With {some} bands, the risk is {risk[some, 0]:.0f} points for an outsider with no exact "
+    f"wage, and {risk[some, 1000]:.0f} for one with 1,000."
+)
 
 # %% [markdown]
+# The edges do most of the harm by themselves. They say where to aim, and exact wages add little but the
+# places of the heaps. From here on, the outsider knows 1,000 wages.
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+informed = by_edges.query("exact_rows == 1000")
+chapter.figure(
+    plots.edges_tradeoff(informed),
+    "edges",
+    caption="The same releases for two analysts; each mark is one number of bands. A good release "
+    "lies low and to the right.",
+    alt="Risk against the variance kept, of log wage and of wage, for three rules for edges.",
+)
+kept = ["risk", "kept_log_wage", "kept_wage", "largest_band"]
+releases = plots.averaged(informed, ["edges", "n_bands"], kept)
+caption = "The figure's numbers, and the share of workers in the largest band."
+chapter.table(releases, "edges", caption=caption, view=plots.edges_view(releases), fold=True)
+useful = releases.query("edges == 'quantile'").set_index("n_bands")["kept_log_wage"]
+chapter.say(
+    f"Going from {some} quantile bands to {many} takes the variance of log wages kept from "
+    f"{useful[some]:.0%} to {useful[many]:.0%}, and the risk from {risk[some, 1000]:.0f} points to "
+    f"{risk[many, 1000]:.0f}."
+)
+
+# %% [markdown]
+# **Usefulness levels off long before risk does.** Halving a band's width removes about three quarters of
+# the variance inside it, so little is soon left to gain. But every new band is one more place to aim.
+#
+# **Compare rules at equal usefulness, not at equal numbers of bands.** Equal widths look safe because one
+# very high wage stretches them, until most workers share the lowest bands. That hides them from the
+# analyst too.
+#
 # None of the three rules looks at risk. The search that mended the pay scale does, and
 # [chapter 14](14_audit_bands.ipynb) runs it on these wages.
 #
@@ -302,11 +387,26 @@ from uncoarsen.studies.release.bands import top_coding_study
 by_cap = top_coding_study(seed, repeats, workers, tolerance)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-releases.top_coding(chapter, by_cap)
+chapter.figure(
+    plots.top_coding(by_cap, 0.05),
+    "top_coding",
+    caption="A cap changes the release only for those above it. The left panel shows what they "
+    "gain, and the right what analysts lose.",
+    alt="Risk for all workers and for the best paid, and the variance kept, as the cap is lowered.",
+)
+chapter.save(by_cap, "top_coding")
+top = 100 * by_cap.groupby("top_coded")["risk_top"].mean()
+chapter.say(
+    f"For the best-paid 5%, the risk is {top[0]:z.0f} points with no cap, {top[0.05]:z.0f} if just "
+    f"they are pooled, and {top[0.1]:z.0f} if the top 10% are."
+)
 
 # %% [markdown]
+# Pooling just the people at risk is not enough. Wages thin out upwards, so an open band is crowded at its
+# bottom, and the outsider aims there. Put the cap lower, and that crowd is other people.
+#
 # A cap can also backfire. If the file's own values are already capped, an edge just below that cap makes
-# a band in which nearly everyone has the same value. The audit never proposes such a band.
+# a band in which nearly everyone has the same value. The audit stops at such a band.
 #
 # ## Normal or mixture densities?
 #
@@ -316,14 +416,20 @@ releases.top_coding(chapter, by_cap)
 # of normals.
 
 # %%
-from uncoarsen.studies.release.densities import densities_study, fit_mixture
+from uncoarsen.studies.release.densities import densities_study, density, fit_mixture
 
 middle = band == len(bands) // 2
 normal = fit_mixture(wages[known & middle], components=(1,), seed=seed)
 mixture = fit_mixture(wages[known & middle], components=(1, 2, 4, 8), seed=seed)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-releases.band_densities(chapter, wages[middle], normal, mixture)
+along = np.linspace(wages[middle].min(), wages[middle].max(), 400)
+chapter.figure(
+    plots.band_densities(wages[middle], along, [density(fit, along) for fit in (normal, mixture)]),
+    "densities",
+    caption="One band of wages. A normal peaks at the band's mean, wherever the heaps are.",
+    alt="A spiky histogram of one band's wages, under a broad normal curve and a mixture.",
+)
 
 # %% [markdown]
 # We put each density to two uses, on wages and on California's house values, with four quantile bands.
@@ -337,7 +443,22 @@ releases.band_densities(chapter, wages[middle], normal, mixture)
 by_density = densities_study(seed, repeats, workers, tolerance)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-releases.densities(chapter, by_density)
+chapter.table(
+    by_density,
+    "densities",
+    caption=f"One normal a band against a mixture, on the same {repeats} random files. Ratios of "
+    "MSE are medians; below 1, the density helps.",
+    view=plots.densities_view(by_density),
+)
+
+# %% [markdown]
+# The two uses ask different things of a density. A squared error depends on its mean, which one normal
+# already has right. A guess within a tolerance depends on where its peaks are, and a mixture can find
+# those, given enough exact rows.
+#
+# Read each gain against its standard error. With only three files, a 95% interval reaches 4.3 standard
+# errors to each side, not the usual 2. So a real gain of a few points can stay in doubt until you raise
+# `repeats`.
 
 # %% [markdown]
 # ## How large should groups be, and who should be in them?
@@ -359,14 +480,34 @@ releases.densities(chapter, by_density)
 #   label-dependent groups of earlier chapters.
 
 # %%
-from uncoarsen.studies.release.groups import groups_study
+from uncoarsen.studies.release.groups import KNOWN_LABELS, groups_study
 
 by_groups = groups_study(seed, repeats, voters, group_counts)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-releases.groups(chapter, by_groups)
+chapter.figure(
+    plots.group_risks(by_groups),
+    "groups",
+    caption=f"Releases of {voters:,} votes. Size and make-up both decide what a share says about "
+    "a member.",
+    alt="Risk and outright disclosure against the size of groups, for three kinds of groups.",
+)
+kept = ["with_release", "without_release", "disclosed", "risk"]
+means = plots.averaged(by_groups, ["n_groups", "grouping"], kept)
+chapter.save(means.assign(voters=voters, known_labels=KNOWN_LABELS), "explore_groups")
+lottery = 100 * means.query("grouping == 'random'").set_index("n_groups")["risk"].sort_index()
+chapter.say(
+    f"Random groups of {voters / lottery.index[0]:.0f} have a risk of {lottery.iloc[0]:z.1f} "
+    f"points, and groups of {voters / lottery.index[-1]:.0f} have {lottery.iloc[-1]:z.1f}."
+)
 
 # %% [markdown]
+# **Size.** The share of a large random group is close to the overall share, which the outsider knew already.
+#
+# **Make-up.** Groups formed by label stay one-sided as they grow, so a rule about size alone cannot make
+# them safe. Their risk falls in the end for another reason: the known votes already show which way each
+# large group leans. An outsider with no known votes would owe that gain to the release.
+#
 # This is where the two papers meet. [The groups paper](../book/references.md#groupspaper) treats shares
 # as a way to learn a classifier while keeping labels private; the bands paper treats good recovery as a
 # failure of privacy. Risk tells the cases apart. Learning a pattern that a small survey would also
@@ -454,12 +595,29 @@ from uncoarsen.studies.release.groups import privacy_study
 by_budget = privacy_study(seed, repeats, group_size, epsilons)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-releases.privacy(chapter, by_budget)
-releases.answer(chapter, by_edges, broken)
+chapter.figure(
+    plots.privacy_tradeoff(by_budget),
+    "privacy",
+    caption=f"Groups of {group_size} voters. Both mechanisms promise the same bound at the same "
+    "budget. On the right, a good release lies low and to the left.",
+    alt="Risk against the privacy budget and against the error in shares, for randomised response "
+    "and noisy counts, with the guaranteed bound and the risk of exact counts.",
+)
+chapter.save(by_budget, "privacy")
+chapter.answer(
+    "Wide bands and large, mixed groups protect; both cost detail. Publishing wages in "
+    f"{some} bands lets an outsider closely guess {risk[some, 1000]:.0f} more in every hundred. "
+    f"With {many} bands it is {risk[many, 1000]:.0f}. But such a figure depends on the outsider: "
+    f"on a pay scale, a regression guesses {six['regression']:.0%} of banded salaries and a "
+    f"look-up table {six['look-up']:.0%}. Only added noise comes with a guarantee, and that has "
+    "conditions."
+)
 
 # %% [markdown]
 # Noisy counts add noise once a group, and randomised response once a person. What randomised response
 # buys with the extra noise is that nobody, not even the owner, ever holds the true labels.
+#
+# Exact counts have a modest risk against this outsider. But they have no bound at all against the neighbour.
 #
 # ## Take-aways
 #
@@ -595,7 +753,10 @@ chapter.check("13.3", true_share)
 # %% jupyter={"source_hidden": true} tags=["solution", "hide-input"]
 from uncoarsen.studies.release.groups import privacy_study
 
-releases.group_sizes(chapter, pd.concat(privacy_study(seed, 1, size, [1]) for size in (5, 20)))
+runs = pd.concat(privacy_study(seed, 1, size, [1]) for size in (5, 20)).query("epsilon == 1")
+view = 100 * runs.set_index(["release", "group_size"])[["risk", "share_error"]].sort_index()
+view = view.reset_index().set_axis(["Release", "Size", "Risk (points)", "Error (points)"], axis=1)
+chapter.table(runs, "group_sizes", caption="Both mechanisms at two sizes of group.", view=view)
 
 # %% [markdown] tags=["exercise"]
 # ### Exercise 13.5 (in code)

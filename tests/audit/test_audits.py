@@ -27,12 +27,12 @@ def ballots(n=600, size=3, seed=0):
     return pd.DataFrame({"ward": np.arange(n) // size, "vote": rng.integers(2, size=n)})
 
 
-def test_what_the_features_give_away_is_not_blamed_on_the_release():
-    values = audit_bands(staff(noise=0.01), "pay", EDGES, repeats=1).headline
-    assert values["without_release"] > 0.95 and abs(values["risk"]) < 0.03
-    frame = ballots(300).assign(lean=lambda f: f["vote"] + np.linspace(0, 0.5, 300))
-    labels = audit_groups(frame, "vote", "ward", repeats=1).headline
-    assert labels["without_release"] > 0.98 and abs(labels["risk"]) < 0.02
+def test_what_the_features_predict_is_not_blamed_on_the_release():
+    told, blind = (
+        audit_bands(staff(noise=0.06), "pay", EDGES, repeats=1, exclude=hidden).headline
+        for hidden in (None, "skill")
+    )
+    assert told["without_release"] > 0.5 and told["risk"] < blind["risk"] - 0.15
 
 
 def test_proposed_edges_meet_the_limit_on_fresh_data_and_beat_equal_counts():
@@ -63,7 +63,7 @@ def test_a_limit_does_not_rest_on_the_outsider_knowing_how_groups_lean():
     audit = audit_groups(frame, "vote", "ward", max_risk=0.2, exact_rows=200, repeats=2)
     assert abs(audit.headline["risk"]) < 0.02
     assert audit.headline["risk_beyond_features"] == pytest.approx(0.4, abs=0.05)
-    assert "from the features alone" in audit.finding[1]
+    assert audit.worst["risk"] == audit.headline["risk_beyond_features"]
     assert audit.proposal.plan["new_group"].nunique() == 4
 
 
@@ -73,7 +73,7 @@ def test_an_impossible_limit_gets_no_proposal():
         audit_groups(ballots(60), "vote", "ward", max_risk=0.001, repeats=1),
     ):
         assert audit.to_dict()["proposal"]["met"] is False
-        assert "could be shown to stay safely under it" in audit.finding[2]
+        assert "No others could be shown to meet it" in audit.finding[1]
 
 
 def test_a_value_outside_the_edges_is_cited_by_its_row_in_the_file(tmp_path):
@@ -96,8 +96,8 @@ def test_a_coarser_release_is_proposed_only_if_the_plan_may_exceed_the_limit(kin
 
     planned = run().headline
     safe, doubtful = run(planned["high"] + 0.001), run(planned["risk"] + 0.001)
-    assert safe.finding[2].startswith(f"The planned {kind} meet")
-    assert doubtful.finding[2].startswith(f"The planned {kind} may exceed")
+    assert safe.finding[1].startswith(f"The planned {kind} meet")
+    assert doubtful.finding[1].startswith(f"The planned {kind} may exceed")
     if kind == "bands":
         assert safe.proposal.check["usefulness"] >= planned["usefulness"]
     else:
@@ -121,11 +121,11 @@ def test_a_copy_of_the_release_is_not_given_to_both_guessers():
     frame = staff(100)[["pay"]].assign(
         grade=lambda f: pd.cut(f["pay"], EDGES, labels=list("abcde"))
     )
-    with pytest.warns(UncoarsenWarning, match="copy of the release.*grade"):
+    with pytest.warns(UncoarsenWarning, match="not given “grade”"):
         assert audit_bands(frame, "pay", EDGES, repeats=1).settings["features"] == []
     votes = ballots(120, size=6)
     votes["result"] = (100 * votes.groupby("ward")["vote"].transform("mean")).round()
-    with pytest.warns(UncoarsenWarning, match="copy of the release.*result"):
+    with pytest.warns(UncoarsenWarning, match="not given “result”"):
         assert audit_groups(votes, "vote", "ward", repeats=1).settings["features"] == []
 
 
@@ -204,6 +204,10 @@ def test_the_commands_agree_with_the_library(tmp_path, monkeypatch, capsys):
         ("bands --target pay --edges 0,inf -o f.csv", "must end in .html"),
         ("bands --target pay --edges 0,inf -o link.html", "is the audited file"),
         ("bands --target pay --edges 0,inf -o nowhere/r.html", "does not exist"),
+        ("bands --target pay --edges 0,inf -o base.html", "not an earlier audit's"),
+        ("bands --target pay --edges 0,inf -o kept.html", "kept.html is read-only"),
+        ("bands --target pay --edges 0,inf --release kept.csv", "kept.csv is read-only"),
+        ("bands --target pay --edges 0,inf --publish sight", "Did you mean 'site'"),
         ("bands --target pay --edges 0,inf --release f.csv", "is an input"),
         ("bands --target pay --edges 0,inf --release out.doc", "must end in .csv"),
         ("bands --target pay --edges 0,inf --weight pay", "both the target and the weight"),
@@ -218,9 +222,13 @@ def test_mistakes_get_one_line_and_write_nothing(arguments, message, tmp_path, m
     monkeypatch.chdir(tmp_path)
     ballots(60).assign(pay=staff(60)["pay"], site=1).to_csv("f.csv", index=False)
     (tmp_path / "link.json").hardlink_to("f.csv")
+    (tmp_path / "base.json").write_text('{"risk": 1}')
+    for name in ("kept.html", "kept.csv"):
+        (tmp_path / name).touch(0o444)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     kind, *options = arguments.split()
     options += [] if "-o" in options else ["-o", "r.html"]
     assert main(["audit", kind, "f.csv", *options]) == 2
     error = capsys.readouterr().err
     assert message in error and len(error.splitlines()) == 1
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["f.csv", "link.json"]
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -42,8 +42,9 @@ def test_the_limit_holds_for_an_outsider_with_no_labels_unless_one_is_named():
         for size in (None, 200)
     )
     assert everyone.headline["risk"] < 0.05 and everyone.tables["curve"]["risk"][0] > 0.3
-    assert everyone.proposal.plan is None and "who knows no labels" in everyone.finding[2]
-    assert named.proposal.plan is not None and "that outsider only" in named.finding[2]
+    assert everyone.proposal.plan is None and everyone.worst["exact_rows"] == 0
+    assert f"a risk of {100 * everyone.worst['risk']:.1f} points" in everyone.finding[0]
+    assert named.proposal.plan is not None and "that outsider only" in named.to_html()
 
 
 def test_top_coded_people_get_no_band_of_their_own():
@@ -51,7 +52,7 @@ def test_top_coded_people_get_no_band_of_their_own():
     frame.loc[:59, "pay"] = 5000
     audit = audit_bands(frame, "pay", [0, 400, 4000, np.inf], max_risk=0.4, repeats=1)
     assert audit.tables["bands"]["laid_bare"].tolist() == [False, False, True]
-    assert "nearly everyone right: 60 rows" in " ".join(audit.finding)
+    assert audit.release is not None
     codes = audit.proposal.plan.assign(frame["pay"])
     assert len(audit.proposal.plan) > 3 and np.sum(codes == codes[0]) > 60 / 0.8
     assert (audit.tables["proposal_curve"]["risk"] < 0.4).all()
@@ -59,7 +60,9 @@ def test_top_coded_people_get_no_band_of_their_own():
 
 def test_groups_merge_only_inside_their_parent():
     frame = wards()
-    audit = audit_groups(frame, "vote", "ward", within="county", max_risk=0.25, repeats=1)
+    audit = audit_groups(
+        frame, "vote", "ward", within="county", publish="county", max_risk=0.25, repeats=1
+    )
     published = audit.release.frame
     assert 3 < published["ward"].nunique() < 120
     assert (published.groupby("ward")["county"].nunique() == 1).all()
@@ -68,54 +71,54 @@ def test_groups_merge_only_inside_their_parent():
 
     frame.loc[:4, ["county", "vote"]] = "isle", "yes"
     stuck = audit_groups(frame, "vote", "ward", within="county", max_risk=0.3, repeats=1)
-    assert stuck.release is None and "can protect “isle”" in stuck.finding[2]
+    assert stuck.release is None and "can protect “isle”" in stuck.to_html()
 
 
 def test_weights_weigh_the_guesses_and_count_the_people():
     frame = wages(1000).assign(w=lambda f: np.where(f["pay"].between(400, 430), 500, 2))
-    audit = audit_bands(frame, "pay", [0, 400, 430, np.inf], weight="w", repeats=1)
+    audit = audit_bands(
+        frame, "pay", [0, 400, 430, np.inf], weight="w", allow="[400, 430)", repeats=1
+    )
     bands, totals = audit.tables["bands"], frame.groupby(np.digitize(frame["pay"], [400, 430]))["w"]
     expected = np.average(bands["with_release"], weights=totals.sum())
     assert audit.headline["with_release"] == pytest.approx(expected, abs=0.01) and expected > 0.9
-    assert f"the {frame['w'].sum():,} people" in audit.finding[0]
-    assert audit.settings["features"] == [] and list(audit.release.frame) == ["pay", "w"]
+    assert f"your {frame['w'].sum():,} people" in audit.finding[0]
+    assert audit.settings["features"] == [] and list(audit.release.frame) == ["pay"]
 
 
 def test_the_report_says_when_other_columns_give_the_values_away():
     rng = np.random.default_rng(0)
     job = rng.integers(40, size=400)
-    pay = rng.lognormal(6, 0.5, 40)[job] * rng.uniform(0.99, 1.01, 400)
+    pay = rng.lognormal(6, 0.5, 40)[job] * rng.uniform(0.92, 1.08, 400)
     frame = pd.DataFrame({"job": [f"j{j}" for j in job], "x": rng.random(400), "pay": pay})
     told, silent = (
         " ".join(audit_bands(frame, "pay", EDGES, features=[name], repeats=1).finding)
         for name in ("job", "x")
     )
-    assert "other columns already give" in told and "Most telling: “job”" in told
-    assert "already give" not in silent
+    assert "Even with no release" in told and "above all from “job”" in told
+    assert "Even with no release" not in silent
 
 
 def test_a_release_of_bands_holds_no_secret_and_can_be_recovered(tmp_path):
     rng = np.random.default_rng(0)
-    frame = wages(200).assign(
-        id=np.arange(200),
-        person_id=np.arange(200) // 2,
-        age=rng.integers(20, 60, 200),
-        note=[f"spoke to them on day {i} about it" for i in range(200)],
-        yearly=lambda f: (52 * f["pay"]).round(-1),
-        bracket=lambda f: pd.cut(f["pay"], [0, 350, 600, np.inf], labels=["a", "b", "c"]),
-        union=rng.integers(2, size=200),
-    )
+    frame = wages(200).assign(age=rng.integers(20, 30, 200), union=rng.integers(2, size=200))
     frame.loc[7, "pay"] = np.nan
     frame.to_csv(tmp_path / "f.csv", index=False, sep=";", decimal=",")
     edges = [-np.inf, 300.5, 500, 500.001, 700, np.inf]
-    audit = audit_bands(tmp_path / "f.csv", "pay", edges, exclude=["union"], repeats=1)
+    audit = audit_bands(tmp_path / "f.csv", "pay", edges, publish=["age"], repeats=1)
     audit.save_release(tmp_path / "out.csv")
-    assert set(audit.release.left_out) == {"id", "person_id", "note", "yearly", "bracket", "union"}
-    assert all(f"<td>{name}</td>" in audit.to_html() for name in audit.release.left_out)
+    assert set(audit.release.left_out) == {"union"}
+    assert "It leaves out “union”. To add some, name them in publish." in audit.to_html()
     result = recover(tmp_path / "out.csv", "pay").frame
-    assert list(result)[:2] == ["pay", "age"] and result["basis"][7] == "missing band"
-    bands, present = Bands([-np.inf, 300.5, 500, 700, np.inf]), frame["pay"].notna()
-    assert (bands.assign(result["estimate"][present]) == bands.assign(frame["pay"][present])).all()
+    assert list(result)[:2] == ["pay", "age"] and (result["basis"] == "missing band").sum() == 1
+    bands = Bands([-np.inf, 300.5, 500, 700, np.inf])
+    read = result[result["basis"] != "missing band"].assign(
+        pay=lambda f: bands.assign(f["estimate"])
+    )
+    true = frame.dropna().assign(pay=lambda f: bands.assign(f["pay"]))
+    assert sorted(zip(read["age"].astype(int), read["pay"], strict=True)) == sorted(
+        zip(true["age"], true["pay"], strict=True)
+    )
 
 
 def test_a_release_of_shares_can_be_classified(tmp_path):
@@ -124,22 +127,12 @@ def test_a_release_of_shares_can_be_classified(tmp_path):
     audit = audit_groups(frame, "vote", "county,ward", positive="yes", max_risk=0.2, repeats=1)
     audit.save_release(tmp_path / "out.csv")
     result, truth = classify(tmp_path / "out.csv", "county,ward", "vote").frame, frame.dropna()
-    groups = result["county,ward"].to_numpy()
+    parts = {part: name for name in result["county,ward"] for part in name.split(" + ")}
+    groups = (truth["county"] + " / " + truth["ward"].astype(str)).map(parts)
     counts = (truth["vote"] == "yes").groupby(groups).sum()
     assert len(counts) == audit.proposal.plan["new_group"].nunique() < 60
-    assert result["probability"].groupby(groups).sum().tolist() == pytest.approx(
+    assert result["probability"].groupby(result["county,ward"]).sum().tolist() == pytest.approx(
         counts.tolist(), abs=1e-3
-    )
-
-
-@pytest.mark.parametrize("by", [["pay"], ["team", "pay"]])
-def test_the_order_of_a_sorted_file_is_not_published(by):
-    frame = wages(400).assign(team=np.arange(400) % 5, age=np.arange(400) % 41).sort_values(by)
-    release = audit_bands(frame, "pay", EDGES, exact_rows=0, repeats=1).release
-    assert release.shuffled and np.mean(release.frame["age"].array == frame["age"].array) < 0.1
-    labels = np.array(Bands(EDGES).labels)[Bands(EDGES).assign(frame["pay"])]
-    assert sorted(release.frame.itertuples(False)) == sorted(
-        frame.assign(pay=labels).itertuples(False)
     )
 
 
@@ -148,7 +141,7 @@ def test_nothing_is_published_if_no_release_meets_the_limit(tmp_path, monkeypatc
     wages(60).to_csv("f.csv", index=False)
     command = "audit bands f.csv --target pay --edges 0,400,inf --repeats 1 -o r.html"
     assert main([*command.split(), "--max-risk", "0.001", "--release", "out.csv"]) == 2
-    assert "Nothing was written to out.csv. The planned bands" in capsys.readouterr().err
+    assert "Nothing was written to out.csv.\nNo release could be shown" in capsys.readouterr().err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["f.csv", "r.html", "r.json"]
 
 
@@ -177,7 +170,7 @@ def test_the_command_in_a_report_runs_and_repeats_the_audit(tmp_path, monkeypatc
     )
     assert mpl.rcParams.copy() == settings
     first = json.loads((tmp_path / "r.json").read_text())
-    more = round(float(f"{first['risk'] * 1195:.2g}"))
+    more = round(float(f"{first['worst']['risk'] * 1195:.2g}"))
     assert f"about {more} more of your 1,195" in first["finding"][0]
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert f"my file.csv · 1,195 rows · audited on {datetime.date.today().year}" in page
@@ -188,30 +181,6 @@ def test_the_command_in_a_report_runs_and_repeats_the_audit(tmp_path, monkeypatc
     assert second["curve"] == first["curve"] and second["proposal"]["met"]
     published = pd.read_csv("my file_release.csv")
     assert published["it's pay"].nunique() == len(second["proposal"]["plan"]["edges"]) - 1
-
-
-def test_columns_that_give_the_label_away_are_not_published():
-    rng = np.random.default_rng(0)
-    frame = wards(400, 20).assign(age=rng.integers(20, 60, 400))
-    yes = frame["vote"] == "yes"
-    frame["party"] = np.where(yes, rng.choice(["a", "b"], 400), rng.choice(["c", "d"], 400))
-    frame["why_yes"] = pd.Series(rng.choice(["tax", "war"], 400)).where(yes & (frame["age"] < 40))
-    frame["leaning"] = np.where(yes ^ (rng.random(400) < 0.1), "left", "right")
-    release = audit_groups(frame, "vote", "ward", positive="yes", repeats=1).release
-    assert set(release.left_out) == {"party", "why_yes"}
-
-
-def test_a_partial_copy_and_an_unnamed_serial_number_are_not_published():
-    rng = np.random.default_rng(0)
-    frame = wages(300).assign(
-        monthly_if_staff=lambda f: (f["pay"] * 4.3).where(f.index % 3 == 0, 0),
-        last_pay=lambda f: f["pay"].where(f.index % 4 > 0, 0.9 * f["pay"]),
-        kid=rng.choice(1500, 300, replace=False),
-        savings=rng.choice(10**6, 300, replace=False),
-    )
-    audit = audit_bands(frame, "pay", EDGES, repeats=1)
-    assert set(audit.release.left_out) == {"monthly_if_staff", "last_pay", "kid"}
-    assert "value of their own in “savings”" in audit.to_html()
 
 
 def test_an_outsider_with_no_labels_does_as_well_as_each_groups_majority():

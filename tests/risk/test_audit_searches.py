@@ -6,7 +6,7 @@ import pytest
 from uncoarsen.bands.edges import Bands
 from uncoarsen.risk.band_search import best_cuts, edge_families
 from uncoarsen.risk.band_trial import BandTrial, variance_kept
-from uncoarsen.risk.group_search import merge_disclosed, merge_family, merge_to_size
+from uncoarsen.risk.group_search import merge_bare, merge_family, merge_to_size
 from uncoarsen.risk.hits import Hits
 from uncoarsen.risk.proposals import Candidate, Jury, search, split_rows
 
@@ -78,7 +78,7 @@ def test_merges_leave_no_unsafe_group(seed):
     sizes = np.r_[rng.integers(1, 12, 15), 6]
     counts = np.r_[rng.binomial(sizes[:-1], rng.random()), 3]
     assert np.bincount(merge_to_size(sizes, 9), sizes).min() >= 9
-    merged = merge_disclosed(sizes, counts)
+    merged = merge_bare(sizes, counts)
     size, count = np.bincount(merged, sizes), np.bincount(merged, counts)
     assert ((size >= 5) & (count > 0) & (count < size)).all()
 

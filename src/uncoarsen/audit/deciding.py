@@ -1,177 +1,169 @@
-"""The parts of a report that lead to a decision: the finding, the choices and the file."""
-
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+"""The parts of a report that lead to a decision: the finding, the next step and the file."""
 
 import pandas as pd
 
-from uncoarsen.audit.release import Release
-from uncoarsen.audit.report import Section, Table
-from uncoarsen.audit.wording import counted, knowing, points, risk_text
-from uncoarsen.figures.text import a_limit_of, listing, percent
-from uncoarsen.risk.proposals import Proposal
+from uncoarsen.audit.report import Audit, Section, Table
+from uncoarsen.audit.skeleton import Measured
+from uncoarsen.audit.stops import quoted
+from uncoarsen.audit.wording import knowing, points, risk_text
+from uncoarsen.core.arguments import option, setting
+from uncoarsen.core.words import counted
+from uncoarsen.figures.text import a_limit_of, percent
 
-# The other columns "give away" a secret if they win this share of what a blind guess misses.
-_GIVEN_AWAY = 0.25
-_LITTLE = 0.02  # a risk so small is not worth halving
+_TELLING = 0.25  # the share of a blind guess's misses that public columns must win to be mentioned
+_MOST_STOPS = 8
 
 
-@dataclass(frozen=True)
-class Measured:
-    """What an audit found, before it is put into words.
+def assemble(
+    found: Measured,
+    sections: dict[str, Section],
+    *,
+    title: str,
+    published: str,
+    secret: str,
+    holds: str,
+    change: str,
+) -> Audit:
+    """Put the finding and the decision before a kind's own `sections`.
 
-    ``worst`` has the largest risk, and the highest bound on one, among the outsiders for whom a
-    limit holds. ``telling`` names the columns that say most about the secret, and ``rerun`` spells
-    out the audit's command with any changes.
+    `published` and `secret` name what is released and guessed, `holds` describes the target's
+    column in the file, and `change` names a proposal that differs from the plan.
     """
+    verdict = _verdict(found, change)
+    if found.stops:
+        names = quoted(dict.fromkeys(stop.name for stop in found.stops), 3)
+        verdict += f" No file is written as it stands, because of {names}."
+    finding = [_lead(found, published, secret), verdict, *filter(None, [_already(found)])]
+    finding.append("A low figure is no guarantee: a cleverer outsider may learn more.")
+    sections = {"release": _release(found, holds), "decision": _decision(found)} | sections
+    return Audit(
+        title=title,
+        finding=finding,
+        headline=found.headline,
+        tables=found.tables,
+        proposal=found.proposal,
+        settings=found.settings,
+        sections=sections,
+        release=found.release,
+        worst=found.worst,
+        stops=found.stops,
+    )
 
-    settings: dict[str, Any]
-    headline: dict[str, float]
-    worst: dict[str, float]
-    tables: dict[str, pd.DataFrame]
-    proposal: Proposal | None
-    release: Release | None
-    telling: list[str]
-    rerun: Callable[..., str]
 
-
-def about(count: float, figures: int = 2) -> str:
-    """Round a number of people to the few figures that an audit can support.
+def about(count: float) -> str:
+    """Round a number of people to the two figures that an audit can support.
 
     Examples
     --------
     >>> about(5096.2), about(43.6), about(-3)
     ('5,100', '44', '0')
     """
-    return f"{round(float(f'{max(count, 0):.{figures}g}')):,}"
+    return f"{round(float(f'{max(count, 0):.2g}')):,}"
 
 
-def opening(found: Measured, published: str, secret: str, noun: str) -> str:
-    """Give the finding in people, what it compares with, and any outsider who gains far more."""
-    figures, settings = found.headline, found.settings
-    people = settings["people"]
-    whom = f"your {people:,.0f} people"
-    if people != settings["rows"]:
-        whom = f"the {people:,.0f} people that your rows stand for"
-    more = f"about {about(figures['risk'] * people)} more of {whom}"
-    if figures["low"] <= 0:
-        more = f"few more of {whom}, if any,"
-    without, informed = (figures[name] for name in ("without_release", "with_release"))
-    text = (
-        f"With {published} published, {more} could have their {secret}. In all, about "
-        f"{about(informed * people, 3)} ({percent(informed, 1)}) are guessed right with the "
-        f"release, and {about(without * people, 3)} ({percent(without, 1)}) without it. The "
-        f"difference is the risk of the release: {risk_text(figures, 'percentage points')}."
-    )
-    worst = found.tables["curve"].loc[found.tables["curve"]["risk"].idxmax()]
-    if worst["risk"] > figures["high"]:
-        text += (
-            f" An outsider who knows {knowing(worst['exact_rows'], noun)} gains more from it: "
-            f"about {about(worst['risk'] * people)} people, or {points(worst['risk'])} points."
-        )
-    return text
-
-
-def given_away(found: Measured, noun: str, kind: str) -> str:
-    """Say so plainly if the public columns do much of the harm by themselves."""
-    curve = found.tables["curve"]
-    best = curve.loc[curve["without_release"].idxmax()]
-    without, blind = best["without_release"], best["no_information"]
-    if without - blind < max(_GIVEN_AWAY * (1 - blind), _LITTLE):
-        return ""
-    many = "the" if without > 0.9 else "many of the"
-    named = f" Most telling: {listing(f'“{name}”' for name in found.telling)}." * bool(
-        found.telling
-    )
+def _lead(found: Measured, published: str, secret: str) -> str:
+    worst, people = found.worst, found.settings["people"]
+    more = f"about {about(worst['risk'] * people)}" if worst["risk"] * people >= 1 else "no"
     return (
-        f"The other columns already give {many} {noun}s away. With no release at all, an outsider "
-        f"who knows them and {counted(int(best['exact_rows']), noun)} gets {percent(without)} "
-        f"right, where a blind guess gets {percent(blind)}. Coarser {kind} cannot mend that, and a "
-        f"low risk does not mean that people are safe.{named} Leave such columns out with "
-        "--exclude, or make them coarser, unless they are public already."
+        f"With {published} published, an outsider can guess {secret} for {more} more of your "
+        f"{people:,.0f} people: a risk of {points(worst['risk'])} points."
     )
 
 
-def example_limit(worst: Mapping[str, float]) -> float:
-    """Return a limit to show in a command: half the largest risk, or just above a small one."""
-    if worst["risk"] < _LITTLE:
-        return min(max(math.ceil(100 * worst["high"]), 1), 99) / 100
-    return round(50 * worst["risk"]) / 100
-
-
-def advice(found: Measured) -> str:
-    """Say what to do next, when no limit was set."""
-    limit = example_limit(found.worst)
-    allowed = about(limit * found.settings["people"])
-    return (
-        "What to do: decide how many more right guesses you can accept, and audit again with that "
-        f"limit. For example, --max-risk {limit:g} allows about {allowed} more, and finds the most "
-        "useful release that keeps to it. The limit is yours to set, by the harm that a right "
-        "guess would do. No figure here is a legal threshold."
-    )
-
-
-def decision_section(found: Measured, kind: str, noun: str) -> Section:
-    """Give the next command, and set a few releases side by side."""
-    proposal, choices = found.proposal, found.tables["alternatives"]
-    limit = example_limit(found.worst)
+def _verdict(found: Measured, change: str) -> str:
+    proposal, plan = found.proposal, f"The planned {found.kind}"
+    if found.given_away:
+        return "No limit counts as met, since the secret is out with no release at all."
     if proposal is None:
-        text = f"This writes a file to publish, with {a_limit_of(limit)} as an example:"
-    elif proposal.plan is not None:
-        limit, text = proposal.max_risk, "This writes the proposed release:"
+        if found.meets is None:
+            return f"Allowing for chance, it could be {points(found.worst['high'])}."
+        return f"Allowing for chance, they meet {a_limit_of(found.meets)}, and no lower one."
+    limit = a_limit_of(proposal.max_risk)
+    if (found.meets or 1) <= proposal.max_risk or (proposal.plan is not None and not change):
+        standing = f"{plan} meet {limit}."
+    elif found.worst["risk"] > proposal.max_risk:
+        standing = f"{plan} exceed {limit}."
+    elif found.meets is None:
+        standing = f"{plan} lay some people bare, so they fail {limit}."
     else:
-        lowest = choices["high"].min() if len(choices) > 1 else found.worst["high"]
-        limit = min(max(math.ceil(100 * lowest + 1) / 100, 2 * proposal.max_risk), 0.99)
-        text = f"If you can accept more risk, this tries {a_limit_of(limit)}, as an example:"
+        standing = f"{plan} may exceed {limit}, allowing for chance."
+    if proposal.plan is None:
+        return f"{standing} No others could be shown to meet it."
+    proposed = f" Proposed instead: {change}, with a risk of {points(proposal.worst['risk'])}."
+    return standing + proposed * bool(change)
+
+
+def _already(found: Measured) -> str:
+    """Say so plainly if the public columns do much of the harm by themselves."""
+    if withheld := found.settings["withheld"]:
+        return f"This is for an outsider without {quoted(withheld, 3)}, which would tell far more."
+    best = found.tables["curve"].sort_values("without_release").iloc[-1]
+    without, blind = best["without_release"], best["no_information"]
+    if not found.given_away and without - blind < max(_TELLING * (1 - blind), 0.02):
+        return ""
+    named = f", above all from {quoted(found.telling)}" * bool(found.telling)
+    return f"Even with no release, up to {percent(without)} can be guessed{named}."
+
+
+def _decision(found: Measured) -> Section:
+    """Give a command that was seen to work, and set a few releases side by side."""
+    step, choices, asked = found.step, found.tables["alternatives"], found.settings["max_risk"]
+    if step is None:
+        text = f"The audit found no {found.kind} that it could write. Publish one overall figure."
+        if parents := found.settings.get("bare_parents"):
+            text = (
+                f"No merging inside “{found.settings['within']}” can protect {quoted(parents)}: "
+                "even taken whole, each is tiny or nearly unanimous. Give those rows a neighbour's "
+                f"“{found.settings['within']}”, or leave out {option('within')}."
+            )
+    else:
+        text = f"This writes {step.release}"
+        if step.limit != asked and step.limit:
+            text = f"With {step.release}, the audit saw {a_limit_of(step.limit)} met. "
+            text += "This writes those, or better ones that meet it"
+        text += f", and leaves out {quoted(step.dropped)}:" if step.dropped else ":"
     people = found.settings["people"]
     view = pd.DataFrame(
         {
             "Release": choices["release"],
             "Variance kept": choices["usefulness"].map(percent),
-            f"{noun.capitalize()}s known": [f"{size:,.0f}" for size in choices["exact_rows"]],
-            "Guessed right": choices["with_release"].map(percent),
             "Risk (points)": choices["risk"].map(points),
             "More people": [about(risk * people) for risk in choices["risk"]],
         }
     )
     caption = (
-        f"Fewer {kind} tell outsiders less, and analysts too. Each line covers all rows, and is "
-        "for the outsider who gained most among those tried on it."
+        f"Fewer {found.kind} tell outsiders less, and analysts too. Each line is for the outsider "
+        f"who gained most among those tried on it. For the plan, that one knows "
+        f"{knowing(found.worst['exact_rows'], found.noun)} and gains {risk_text(found.worst)}. The "
+        "limit is yours to set, by the harm of a right guess; no figure here is a legal threshold."
     )
-    if proposal is not None:
-        caption += " A proposal must stay under the limit by a margin that allows for chance."
-    return Section(
-        "What to do",
-        [text],
-        tables=[Table(choices, view, caption)],
-        command=found.rerun(max_risk=limit),
-    )
+    tables = [Table(choices, view, caption)]
+    return Section("What to do", [text], tables=tables, command=step.command if step else "")
 
 
-def release_section(found: Measured, holds: str) -> Section:
-    """Say what the file to publish holds, and what it leaves out."""
-    title, release = "The file to publish", found.release
+def _release(found: Measured, holds: str) -> Section:
+    """Say what the file to publish holds and leaves out, or why there is none."""
+    title, release, stops = "The file to publish", found.release, found.stops
     if release is None:
-        return Section(title, ["There is none, since no release meets the limit."])
-    which = "planned" if found.proposal is None else "proposed"
+        text = [stop.why for stop in stops[:_MOST_STOPS]]
+        secrets = {stop.name for stop in stops if stop.kind == "secret"}
+        if len(stops) > _MOST_STOPS:
+            text.append(f"The JSON lists {len(stops) - _MOST_STOPS:,} more.")
+        if found.proposal is not None and found.proposal.plan is None:
+            text.insert(
+                0, f"No release could be shown to meet {a_limit_of(found.proposal.max_risk)}."
+            )
+        elif overruled := [stop.name for stop in stops if stop.name not in secrets]:
+            example = option("allow", overruled[0])
+            text.append(f"If you mean to publish one all the same, name it, as in {example}.")
+        return Section(title, text)
     text = [
-        f"--release writes the {which} release: {counted(len(release.frame), 'row')}, with the "
-        f"columns {listing(f'“{name}”' for name in release.frame)}. {holds}"
+        f"The release has {counted(len(release.frame), 'row')} in random order, and the "
+        f"{'columns' if release.frame.shape[1] > 1 else 'column'} {quoted(release.frame)}. {holds}"
     ]
-    if unique := found.settings["single_out"]:
+    if release.left_out:
         text.append(
-            f"Most rows have a value of their own in {listing(f'“{name}”' for name in unique)}, by "
-            "which anyone who knows it can find a person's row. Round it, or name it in --exclude."
+            f"It leaves out {quoted(release.left_out)}. "
+            f"To add some, name them in {setting('publish')}."
         )
-    if release.shuffled:
-        text.append(
-            "The rows of your file are sorted by the secret, at least in part, so their order "
-            "would give it away. In the release they are shuffled."
-        )
-    if not release.left_out:
-        return Section(title, [*text, "No column is left out."])
-    frame = pd.DataFrame(release.left_out.items(), columns=["column", "why"])
-    view = frame.set_axis(["Column", "Why it is left out"], axis=1)
-    return Section(title, text, tables=[Table(frame, view, "Columns left out of the release.")])
+    return Section(title, text)

@@ -1,23 +1,22 @@
-"""What both audits do with a user's table and settings before the guessing, and after it."""
+"""What both audits do with a user's table and settings before the guessing."""
 
-import copy
 import datetime
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from uncoarsen import __version__
-from uncoarsen.audit.copies import names_people, single_out
-from uncoarsen.audit.wording import counted
+from uncoarsen.audit.stops import Stop, giving_away, quoted, singling_out
+from uncoarsen.core.arguments import option, setting
 from uncoarsen.core.checks import check_fraction, check_integer
 from uncoarsen.core.encoding import FeatureEncoder
-from uncoarsen.core.notices import notify
+from uncoarsen.core.notices import collected_notices, notify
 from uncoarsen.core.progress import Progress
-from uncoarsen.figures.text import listing
-from uncoarsen.risk.proposals import Jury
+from uncoarsen.core.words import counted
+from uncoarsen.risk.giveaways import Reader, giveaways
 from uncoarsen.tables.table import Table
 
 FEWEST_ROWS = 20
@@ -25,31 +24,46 @@ MOST_ROWS = 2_000_000
 MOST_ENCODED_CELLS = 200_000_000
 _SAMPLE_SIZES = (0, 30, 100, 300, 1000, 3000)
 _REPEATS = 0.75  # an identifier with fewer distinct values a row than this marks repeated people
-_COMPARED = ("exact_rows", "without_release", "with_release", "risk", "low", "high")
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments that both audits take."""
+
+    publish: Any
+    allow: Any
+    max_risk: float | str | None
+    exact_rows: int | None
+    features: Any
+    exclude: Any
+    show_rows: int
+    repeats: int
+    seed: int
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """The outsider's columns, those not to publish, the sizes of sample, and the settings.
+    """A checked request, and the columns that the outsider has with the release and without.
 
-    ``given`` has the settings as the user gave them, to repeat in a command.
+    ``before`` is None if the release adds no column. ``published`` has the named columns that
+    ``stops`` does not object to, and ``nameable`` those whose values a report may quote.
     """
 
+    table: Table
+    positions: np.ndarray
+    request: Request
     features: pd.DataFrame
-    left_out: dict[str, str]
+    before: pd.DataFrame | None
+    published: pd.DataFrame
+    nameable: pd.DataFrame
+    stops: list[Stop]
     sizes: list[int]
     settings: dict[str, Any]
-    given: dict[str, Any]
 
     @property
     def limited(self) -> list[int]:
-        """The sizes of sample for which a limit holds, with the headline's first."""
+        """The sizes of sample for which a limit holds, with the main outsider's first."""
         return [self.settings["exact_rows"], *self.settings["limit_holds_for"]]
-
-    @property
-    def nameable(self) -> pd.DataFrame:
-        """The columns whose values a report may name: no identifier or free text."""
-        return self.features.drop(columns=list(self.left_out), errors="ignore")
 
 
 def as_share(value: Any, name: str) -> float:
@@ -65,7 +79,9 @@ def as_share(value: Any, name: str) -> float:
         try:
             value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
         except ValueError:
-            raise ValueError(f"{name} must be a share such as 0.05 or 5%; got {value!r}.") from None
+            raise ValueError(
+                f"{setting(name)} must be a share such as 0.05 or 5%; got {value!r}."
+            ) from None
     return check_fraction(value, name)
 
 
@@ -88,127 +104,110 @@ def prepare(
     table: Table,
     positions: np.ndarray,
     own: list[str],
-    is_release: Callable[[pd.Series], bool],
-    *,
-    features: Iterable[str] | None,
-    exclude: Iterable[str] | None,
-    exact_rows: int | None,
-    max_risk: float | str | None,
-    show_rows: int,
-    repeats: int,
-    seed: int,
+    readers: list[Reader],
+    request: Request,
     weight: str | None = None,
 ) -> Prepared:
-    """Check the settings, choose the features and warn of every choice made in reading.
+    """Check the request, choose the outsider's columns, and judge those to be published.
 
-    `own` names the columns under audit. The `weight` is published, but is a feature only if named.
-    `is_release` spots a column that already holds the secret or the release.
+    `own` names the columns under audit, the target first. The `weight` is known only if named.
     """
     n = len(positions)
-    size = min(1000, n // 4) if exact_rows is None else exact_rows
-    if check_integer(size, "exact_rows", minimum=0) > n // 2:
-        raise ValueError(
-            f"exact_rows is {size:,}, but at least half of the {n:,} rows must be left to guess. "
-            f"Ask for at most {n // 2:,}."
-        )
-    settings: dict[str, Any] = {
-        "rows": n,
-        "exact_rows": int(size),
-        "max_risk": None if max_risk is None else as_share(max_risk, "max_risk (--max-risk)"),
-        "show_rows": check_integer(show_rows, "show_rows", minimum=0),
-        "repeats": check_integer(repeats, "repeats", minimum=1),
-        "seed": check_integer(seed, "seed", minimum=0),
-    }
-    named, excluded = table.names(features), table.names(exclude)
-    frame, left_out, notices = _public(table, positions, own, named, excluded, weight, is_release)
-    if n < len(table):
-        notices.append(f"Left out: {counted(len(table) - n, 'row')} with no value of “{own[0]}”.")
-    # The table's own notices may quote a cell, so the report gets none of them.
-    for notice in [*table.notices, *notices]:
-        notify(notice)
-
-    width = len(FeatureEncoder(missing_indicators=True).fit(frame).sources_)
+    request = _checked(table, request, own, n)
+    size = min(1000, n // 4) if request.exact_rows is None else request.exact_rows
+    offered = request.features or [name for name in table.columns if name != weight]
+    wanted = [name for name in offered if name not in [*own, *request.exclude]]
+    columns = _read(table, [*wanted, *request.publish], positions)
+    width = len(FeatureEncoder(missing_indicators=True).fit(columns).sources_)
     if n * width > MOST_ENCODED_CELLS:
         raise ValueError(
             f"{n:,} rows of {width:,} encoded features exceed the limit of "
-            f"{MOST_ENCODED_CELLS:,} cells. Choose fewer columns with --features."
+            f"{MOST_ENCODED_CELLS:,} cells. Choose fewer columns with {option('features')}."
         )
+    with collected_notices():
+        unfit = columns.columns.difference(table.features(exclude=own).columns, sort=False)
+
+    # The table's own notices may quote a cell, so the report gets only these.
+    with collected_notices(pass_on=True) as notices, Progress("Checking the columns", None):
+        if n < len(table):
+            notify(f"Left out: {counted(len(table) - n, 'row')} with no value of “{own[0]}”.")
+        known = columns.filter(wanted)
+        known = known if request.features else _without_identifiers(known, unfit)
+        leaks = giveaways(known, readers)
+        # An owner may insist that the outsider has the secret. No limit is then met.
+        withheld = [leak for leak in leaks if not (request.features and leak.whole)]
+        for leak in withheld:
+            notify(
+                f"Whoever knows {quoted(leak.columns)} can work out {leak.tells} with no release. "
+                f"That would hide the risk, so the outsider is not given “{leak.columns[0]}”."
+            )
+        known = known.drop(columns=[leak.columns[0] for leak in withheld])
+        named = columns.filter(request.publish)
+        stops = giving_away(named, readers) + singling_out(table, request.publish)
+    single_out = [stop.name for stop in stops if stop.kind == "few"]
+    stops = [stop for stop in stops if stop.stands(request.allow)]
+    published = named.drop(columns=[stop.name for stop in stops], errors="ignore")
+    # Whoever reads the release has its columns, so what they add is the release's doing.
+    added = [name for name in published if name not in known]
+    features = columns[[*known, *added]]
+
     grown = [s for s in _SAMPLE_SIZES if s <= n // 4 and not 0.7 * size < s < 1.4 * size]
-    sizes = sorted({*grown, int(size)})
+    sizes = sorted({*grown, size})
+    settings = {"rows": n, "exact_rows": size, "max_risk": request.max_risk}
+    for name in ("show_rows", "repeats", "seed", "publish", "allow"):
+        settings[name] = getattr(request, name)
     settings |= {
-        "limit_holds_for": sizes if exact_rows is None else [int(size)],
-        "features": list(frame.columns),
-        "notices": notices,
-        "single_out": single_out(frame.drop(columns=list(left_out), errors="ignore")),
+        "limit_holds_for": sizes if request.exact_rows is None else [size],
+        "features": list(known),
+        "withheld": [leak.columns[0] for leak in withheld],
+        "known_already": len(withheld) < len(leaks),
+        "notices": list(notices),
+        "single_out": single_out,
         "people": n,
         "file": table.path.name if table.path else None,
         "date": datetime.date.today().isoformat(),
         "version": __version__,
     }
-    given = {"exact_rows": exact_rows, "features": named, "exclude": excluded}
-    return Prepared(frame, left_out, sizes, settings, given | {"repeats": repeats, "seed": seed})
+    before, nameable = (
+        known if added else None,
+        features.drop(columns=unfit, errors="ignore"),
+    )
+    return Prepared(
+        table, positions, request, features, before, published, nameable, stops, sizes, settings
+    )
 
 
-def _public(
-    table: Table,
-    positions: np.ndarray,
-    own: list[str],
-    named: list[str],
-    excluded: list[str],
-    weight: str | None,
-    is_release: Callable[[pd.Series], bool],
-) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
-    """Return the outsider's columns, those that the release must not hold, and notices."""
-    offered = named or [c for c in table.columns if c != weight]
-    wanted = [c for c in offered if c not in [*own, *excluded]]
-    unknown = [
-        c for c in table.columns if c not in [*wanted, *own] and (c != weight or c in excluded)
-    ]
-    # A first reading only learns which columns are identifiers or free text, so it stays silent.
-    silent = copy.copy(table)
-    silent.notices, silent.left_out = [], {}
-    silent.features(exclude=[c for c in table.columns if c not in wanted])
-    frame = table.features(include=wanted) if wanted else pd.DataFrame(index=range(len(table)))
-    frame = frame.iloc[positions].reset_index(drop=True)
-    unfit = {name: "identifier" for name in frame if names_people(frame[name])} | silent.left_out
-    copies = [name for name in frame if name not in unfit and is_release(frame[name])]
-    left_out = unfit | dict.fromkeys(copies, "repeats the target or the release")
-    left_out |= dict.fromkeys(unknown, "the outsider was not given it")
-    if named:
-        return frame, left_out, []
-
-    repeated = [c for c in frame if c in unfit and frame[c].nunique() < _REPEATS * frame[c].count()]
-    unused = [name for name in unfit if name not in repeated]
-    notices = {
-        "Left out of the public columns as a copy of the release or the secret: {}. If an outsider "
-        "knows it already, name it in --features.": copies,
-        "Left out as identifiers, free text or empty: {}.": unused,
-        "The outsider is taken to know which rows have the same {}, though the release leaves that "
-        "out. If no outsider could know it, name it in --exclude.": repeated,
-    }
-    worded = [
-        text.format(listing(f"“{c}”" for c in names)) for text, names in notices.items() if names
-    ]
-    return frame.drop(columns=[*copies, *unused], errors="ignore"), left_out, worded
+def _checked(table: Table, request: Request, own: list[str], n: int) -> Request:
+    size, limit = request.exact_rows, request.max_risk
+    if size is not None and (size := check_integer(size, "exact_rows", minimum=0)) > n // 2:
+        raise ValueError(
+            f"{setting('exact_rows')} is {size:,}, but at least half of the {n:,} rows must be "
+            f"left to guess. Ask for at most {n // 2:,}."
+        )
+    # A band's label holds a comma, so these names are never split.
+    allow = [request.allow] if isinstance(request.allow, str | int) else request.allow or []
+    return replace(
+        request,
+        publish=[name for name in table.names(request.publish) if name not in own],
+        allow=[str(name) for name in allow],
+        max_risk=None if limit is None else as_share(limit, "max_risk"),
+        exact_rows=size,
+        features=table.names(request.features),
+        exclude=table.names(request.exclude),
+        show_rows=check_integer(request.show_rows, "show_rows", minimum=0),
+        repeats=check_integer(request.repeats, "repeats", minimum=1),
+        seed=check_integer(request.seed, "seed", minimum=0),
+    )
 
 
-def compare(
-    jury: Jury, plans: dict[Any, tuple[str, int, float]], proposed: Any
-) -> tuple[dict[str, float], pd.DataFrame]:
-    """Return the worst case of the first of `plans`, and a table of them all.
+def _read(table: Table, names: list[str], positions: np.ndarray) -> pd.DataFrame:
+    frame = table.features(include=names) if names else pd.DataFrame(index=range(len(table)))
+    return frame.iloc[positions].reset_index(drop=True)
 
-    Each plan comes with its name, its number of bands or groups and its usefulness. The `proposed`
-    one meets the whole jury, and the others only the outsiders that the first has most to fear.
-    """
-    planned = next(iter(plans))
-    each = pd.DataFrame([jury.figures(planned, size) for size in jury.sizes])
-    feared = jury.feared(planned)
-    rows = []
-    with Progress("Comparing releases", len(plans)) as progress:
-        for plan, (name, parts, kept) in plans.items():
-            found = jury.worst(plan, sizes=None if plan == proposed else feared)
-            figures = {key: found[key] for key in _COMPARED}
-            rows.append({"release": name, "parts": parts, "usefulness": kept} | figures)
-            progress.advance()
-    frame = pd.DataFrame(rows).sort_values("usefulness", ascending=False, ignore_index=True)
-    return jury.worst(planned) | dict(each[["high", "exposes"]].max()), frame
+
+def _without_identifiers(columns: pd.DataFrame, unfit: Iterable[str]) -> pd.DataFrame:
+    """Drop the `unfit` columns, but for those that show which rows belong to one person."""
+    repeats = columns.nunique() < _REPEATS * columns.count()
+    if unused := [name for name in unfit if name in columns and not repeats[name]]:
+        notify(f"The outsider is not given {quoted(unused)}: identifiers, free text or empty.")
+    return columns.drop(columns=unused)

@@ -17,7 +17,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from uncoarsen.audit.outputs import report_paths
 from uncoarsen.audit.release import Release
+from uncoarsen.audit.stops import Stop
 from uncoarsen.bands.edges import Bands
 from uncoarsen.core.files import atomic_path
 from uncoarsen.figures.tables import html_table
@@ -67,8 +69,9 @@ class Audit:
     finding : list of str
         The result in plain words, the main point first.
     headline : dict
-        The shares guessed right (``no_information``, ``without_release``, ``with_release``) and
-        the ``risk``, with its standard error ``se`` and its 95% interval from ``low`` to ``high``.
+        For the main outsider, the shares guessed right (``no_information``, ``without_release``,
+        ``with_release``) and the ``risk``, with its standard error ``se`` and its 95% interval from
+        ``low`` to ``high``.
     tables : dict of DataFrame
         ``"curve"`` has the same figures for each size of the outsider's sample. The others break
         the headline down.
@@ -80,7 +83,13 @@ class Audit:
         The parts of the report.
     release : Release or None
         The table to publish: the proposed release, or the planned one if there is no limit. None
-        if no release meets the limit.
+        if no release meets the limit, or if there are `stops`.
+    worst : dict
+        As `headline`, for the outsider who gains most. The report leads with it, and a limit is
+        judged on it. Its ``exact_rows`` says what that outsider knows.
+    stops : list of Stop
+        Each column, band or group that keeps the release from being written: its ``name``, ``why``,
+        and whether ``allow`` can overrule it.
     """
 
     title: str
@@ -90,7 +99,9 @@ class Audit:
     proposal: Proposal | None
     settings: dict[str, Any]
     sections: dict[str, Section]
-    release: Release | None = None
+    release: Release | None
+    worst: dict[str, float]
+    stops: list[Stop]
 
     def __repr__(self) -> str:
         return "\n".join([self.title, *self.finding])
@@ -103,12 +114,13 @@ class Audit:
         parts = {"finding": self.finding, "settings": self.settings, **self.headline}
         parts |= {"proposal": proposal, "command": self.sections["decision"].command}
         parts["release"] = self.release and self.release.to_dict()
+        parts |= {"worst": self.worst, "stops": [vars(stop) for stop in self.stops]}
         return dict(_plain(parts | self.tables))
 
     def to_html(self) -> str:
         """Return the report as one page that needs no other file and no network."""
         source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-        figures = self.headline
+        figures = self.worst
         tiles = [
             (percent(figures["without_release"], 1), "guessed right without the release"),
             (percent(figures["with_release"], 1), "guessed right with the release"),
@@ -129,7 +141,8 @@ class Audit:
     def save(self, path: str | os.PathLike[str], source: str | None = None) -> tuple[Path, Path]:
         """Write the page to `path` and the figures beside it as ``.json``, and return both paths.
 
-        Neither file is ever half written, and neither may be the audited file `source`.
+        Neither file is ever half written. Neither may be the audited file `source` or read-only,
+        and the JSON replaces only an earlier audit's.
         """
         page, figures = report_paths(path, source)
         with atomic_path(page) as new_page, atomic_path(figures) as new_figures:
@@ -146,12 +159,15 @@ class Audit:
         Raises
         ------
         ValueError
-            If no release meets the limit. Nothing is written.
+            If there is no `release`. Nothing is written.
         """
         if self.release is None:
             earlier = " The file of that name is an earlier one." * Path(path).exists()
-            reason = self.sections["proposal"].text[0]
-            raise ValueError(f"Nothing was written to {path}.{earlier} {reason}")
+            decision = self.sections["decision"]
+            lines = [*self.sections["release"].text, *decision.text, decision.command]
+            raise ValueError(
+                "\n".join([f"Nothing was written to {path}.{earlier}", *lines]).strip()
+            )
         self.release.save(path, verbatim=verbatim)
 
     def show(self, name: str, chapter: Any) -> None:
@@ -167,22 +183,6 @@ class Audit:
         for number, table in enumerate(section.tables, start=1):
             options = {"caption": table.caption, "view": table.view, "fold": table.fold}
             chapter.table(table.frame, f"{name}_{number}", **options)
-
-
-def report_paths(path: str | os.PathLike[str], source: str | None = None) -> tuple[Path, Path]:
-    """Return where a report's page and JSON go, once it is known that they can go there."""
-    page = Path(path)
-    if page.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"The report is a web page, so its name must end in .html; got '{page}'.")
-    if not page.parent.is_dir():
-        raise ValueError(f"The folder {page.parent} does not exist. Create it first.")
-    paths = page, page.with_suffix(".json")
-    for output in paths:
-        if output.is_dir():
-            raise ValueError(f"{output} is a folder. Choose another name for the report.")
-        if source and output.exists() and Path(source).exists() and output.samefile(source):
-            raise ValueError(f"{output} is the audited file. Choose another name for the report.")
-    return paths
 
 
 def _image(draw: Callable[[], Figure]) -> str:

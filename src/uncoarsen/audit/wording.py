@@ -1,27 +1,21 @@
 """The sentences and sections that both audits share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from uncoarsen.audit.report import Plot, Section, Table
+from uncoarsen.audit.skeleton import Measured
+from uncoarsen.core.arguments import option
+from uncoarsen.core.words import counted
 from uncoarsen.figures.audit import search_path, share_curves
-from uncoarsen.figures.text import a_limit_of, listing, percent
+from uncoarsen.figures.text import listing, percent
 from uncoarsen.risk.proposals import Proposal
 
-NO_GUARANTEE = (
-    "A low figure is no guarantee. It shows what one outsider achieved; another, with better "
-    "methods, more data or a second release, may learn more."
-)
 MOST_LISTED = 300
 MOST_UNFOLDED = 12
-
-
-def counted(count: int, noun: str) -> str:
-    """Return ``'1 row'`` or ``'1,200 rows'``."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def points(share: float) -> str:
@@ -55,114 +49,76 @@ def knowing(size: float, noun: str) -> str:
     return counted(int(size), noun) if size else f"no {noun}s"
 
 
-def outsider_text(settings: Mapping[str, Any], noun: str) -> str:
-    """Say whom the headline describes."""
-    knows = "knows every row's public columns and" if settings["features"] else "knows"
-    return f"The outsider of the headline {knows} {knowing(settings['exact_rows'], noun)}."
-
-
-def curve_section(curve: pd.DataFrame, headline: Mapping[str, float], noun: str) -> Section:
+def curve_section(curve: pd.DataFrame, settings: Mapping[str, Any], noun: str) -> Section:
     """Set the three guessers side by side."""
+    main = curve.set_index("exact_rows").loc[settings["exact_rows"]]
     blind, without, informed = (
-        percent(headline[name], 1) for name in ("no_information", "without_release", "with_release")
+        percent(main[name], 1) for name in ("no_information", "without_release", "with_release")
     )
     text = (
-        f"Three guessers try the same rows. One has no information about the row, and gets {blind} "
-        f"right. One knows what is public about the row, and gets {without}. The third has the "
-        f"release too, and gets {informed}. Only the last step is the release's doing."
+        f"The rest of this report follows the main outsider, who knows "
+        f"{knowing(settings['exact_rows'], noun)}. With nothing about a row, that outsider gets "
+        f"{blind} right; with its public columns, {without}; and with the release too, {informed}. "
+        "Only the last step is the release's doing."
     )
     known = f"{noun.capitalize()}s"
     plot = Plot(
         partial(share_curves, curve, known),
         "The risk is the gap between the curves with and without the release. Shading shows 95% "
         "intervals. Rows that the outsider already knows are not scored.",
-        f"Three curves of the share of rows guessed right against the number of {noun}s known. At "
-        f"the headline size they stand at {blind}, {without} and {informed}.",
+        f"Three curves of the share of rows guessed right against the number of {noun}s known. For "
+        f"the main outsider they stand at {blind}, {without} and {informed}.",
     )
     view = risk_view(curve, {"exact_rows": f"{known} known"})
     table = Table(curve, view, "Rows guessed right without and with the release.", fold=True)
     return Section("What the release adds", [text], plot, [table])
 
 
-def kinds_tables(kinds: pd.DataFrame) -> list[Table]:
-    """Show the kinds of row that are guessed most often, if there are any."""
+def rows_tables(tables: Mapping[str, pd.DataFrame]) -> tuple[str, list[Table]]:
+    """Show the kinds of row, and if asked the rows, that are guessed most often; and say which."""
+    kinds = tables["kinds"]
     view = risk_view(kinds.head(8), {"kind": "Kind of row", "rows": "Rows"})
     caption = "The kinds of row most often guessed right with the release. A row can be of several."
-    return [Table(kinds, view, caption)] if len(kinds) else []
+    shown = [Table(kinds, view, caption)] if len(kinds) else []
+    if (rows := tables.get("rows")) is None:
+        return "This report holds no individual's row or secret.", shown
+    view = rows.assign(chance=rows["chance"].map(percent)).rename(columns=str.capitalize)
+    shown.append(Table(rows, view, "The rows about which the outsider is surest, counted from 1."))
+    return "As asked, this report lists individual rows. Keep it as private as the data.", shown
 
 
-def standing(
-    kind: str,
-    headline: Mapping[str, float],
-    worst: Mapping[str, float],
-    proposal: Proposal,
-    noun: str,
-) -> str:
-    """Say whether the planned bands or groups exceed the limit, may do so, or meet it."""
-    limit, risk = a_limit_of(proposal.max_risk), worst["risk"]
-    if risk > proposal.max_risk:
-        whose = (
-            f": an outsider who knows {knowing(worst['exact_rows'], noun)} can gain {points(risk)}"
-        )
-        whose = whose if headline["risk"] <= proposal.max_risk else ""
-        return f"The planned {kind} exceed {limit}{whose}."
-    if worst["high"] > proposal.max_risk:
-        return (
-            f"The planned {kind} may exceed {limit}: the largest risk is estimated at "
-            f"{points(risk)}, but could be as high as {points(worst['high'])}."
-        )
-    return f"The planned {kind} meet {limit}."
-
-
-def checked_text(proposal: Proposal, noun: str) -> str:
-    """Give a proposal's largest risk on the checking rows, and say if it leaves room for doubt."""
-    worst = proposal.worst
-    where = "Their" if proposal.tried.empty else "On rows not used to choose them, their"
-    text = (
-        f"{where} largest risk is {risk_text(worst)}, for an outsider who knows "
-        f"{knowing(worst['exact_rows'], noun)} and gets {percent(worst['with_release'])} right."
-    )
-    if worst["high"] > proposal.max_risk:
-        text += " That interval reaches past the limit. To be surer, ask for a lower limit."
-    return text
-
-
-def check_text(proposal: Proposal, how: str) -> list[str]:
-    """Say `how` a proposal was chosen, and how far its check can be trusted."""
-    if proposal.tried.empty:
-        return []
-    text = [
-        f"{how} A candidate had to stay under the limit by a margin that allows for chance. The "
-        "other half of the rows was kept back to check the choice, against every outsider under "
-        "the limit."
-    ]
-    if proposal.plan is not None and proposal.checks > 1:
+def proposal_section(
+    found: Measured, proposal: Proposal, how: str, tables: Sequence[Table] = ()
+) -> Section:
+    """Say `how` a proposal was chosen and how far to trust it, and show it for each outsider."""
+    kind, noun, searched = found.kind, found.noun, not proposal.tried.empty
+    text, shown = [how] if searched or proposal.plan is not None else [], list(tables)
+    if searched:
         text.append(
-            f"Before this choice, {counted(proposal.checks - 1, 'other')} failed the check. The "
-            "risk given for it is therefore slightly optimistic."
+            "A random half of the rows chose the candidate, which had to stay under the limit by a "
+            "margin that allows for chance. The other half checked it."
         )
-    return text
-
-
-def proposal_curve(
-    curve: pd.DataFrame, proposal: Proposal, settings: Mapping[str, Any], noun: str
-) -> tuple[str, Table]:
-    """Show a proposal against every outsider, and say for which of them the limit holds."""
-    view = risk_view(curve, {"exact_rows": f"{noun.capitalize()}s known"})
-    where = "" if proposal.tried.empty else ", on rows not used to choose it"
-    table = Table(curve, view, f"The proposal for each outsider{where}.")
-    if len(settings["limit_holds_for"]) == len(curve):
-        return " No outsider in this report was measured above the limit.", table
-    text, worst = (
-        " As asked, the limit holds for that outsider only.",
-        curve.loc[curve["risk"].idxmax()],
-    )
-    if worst["risk"] > proposal.max_risk:
-        text += (
-            f" One who knows {knowing(worst['exact_rows'], noun)} would still gain "
-            f"{points(worst['risk'])} points. To cover every outsider, leave out --exact-rows."
+    if proposal.plan is not None:
+        worst, curve = proposal.worst, found.tables["proposal_curve"]
+        where = ", on rows not used to choose it" * searched
+        text.append(
+            f"The proposal's largest risk{where}{',' * searched} is {risk_text(worst)}, for an "
+            f"outsider who knows {knowing(worst['exact_rows'], noun)}."
         )
-    return text, table
+        if worst["high"] > proposal.max_risk:
+            text[-1] += " That interval reaches past the limit. To be surer, ask for a lower limit."
+        if proposal.checks > 1:
+            text[-1] += " An earlier choice failed the check, so the figure is slightly optimistic."
+        if curve["risk"].max() > proposal.max_risk:
+            text.append(
+                "As asked, the limit holds for that outsider only. Another would gain "
+                f"{points(curve['risk'].max())} points. To cover all, leave out "
+                f"{option('exact_rows')}."
+            )
+        view = risk_view(curve, {"exact_rows": f"{noun.capitalize()}s known"})
+        shown.append(Table(curve, view, f"The proposal for each outsider{where}."))
+    title = f"{kind.capitalize()} that meet the limit"
+    return Section(title, text or ["There are none."], search_plot(proposal, kind), shown)
 
 
 def search_plot(proposal: Proposal, kind: str) -> Plot | None:

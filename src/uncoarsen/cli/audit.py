@@ -2,6 +2,7 @@
 
 import argparse
 import textwrap
+from dataclasses import fields
 from typing import Any
 
 from uncoarsen.cli.options import add_file_options, add_table_argument, open_table
@@ -73,6 +74,18 @@ def _add_shared_options(parser: argparse.ArgumentParser, proposal: str, known: s
         metavar="OUT.csv",
         help="also write the table to publish: as proposed, or as planned if there is no limit",
     )
+    add(
+        "--publish",
+        action="append",
+        metavar="COL,...",
+        help="the only other columns that the release holds (default: none)",
+    )
+    add(
+        "--allow",
+        action="append",
+        metavar="NAME",
+        help="publish this column, band or group although the audit objects; may be repeated",
+    )
     add("--verbatim", action="store_true", help="in it, do not guard cells that look like formulas")
     add(
         "--exact-rows",
@@ -91,7 +104,7 @@ def _run_bands(args: argparse.Namespace) -> None:
     from uncoarsen.bands.edges import Bands
     from uncoarsen.core.checks import as_numbers
 
-    bands = Bands(as_numbers(args.edges, "--edges"), args.closed)
+    bands = Bands(as_numbers(args.edges, "edges"), args.closed)
     _run(audit_bands, args, edges=bands, tolerance=args.tolerance, weight=args.weight)
 
 
@@ -102,31 +115,27 @@ def _run_groups(args: argparse.Namespace) -> None:
 
 
 def _run(function: Any, args: argparse.Namespace, **own: Any) -> None:
-    from uncoarsen.audit.report import report_paths
+    from uncoarsen.audit.outputs import check_writable, report_paths
+    from uncoarsen.audit.preparing import Request
     from uncoarsen.tables.files.writing import check_output
 
     report_paths(args.output, args.file)
     if args.release is not None:
-        check_output(args.release, [args.file])
-    names = ("max_risk", "exact_rows", "features", "exclude", "show_rows", "repeats", "seed")
-    table = open_table(args)
-    audit = function(table, args.target, **own, **{name: getattr(args, name) for name in names})
+        check_writable(check_output(args.release, [args.file]))
+    shared = {field.name: getattr(args, field.name) for field in fields(Request)}
+    audit = function(open_table(args), args.target, **own, **shared)
     page, figures = audit.save(args.output, args.file)
-    for paragraph in audit.finding:
-        print(textwrap.fill(paragraph, 100, break_on_hyphens=False), end="\n\n")
-    if args.release is None or audit.release is None:
-        decision = audit.sections["decision"]
-        print(f"{decision.text[0]}\n  {decision.command}\n")
-    print(f"Wrote {page} and {figures}.")
+    _say(*audit.finding)
+    release, decision = audit.sections["release"], audit.sections["decision"]
+    if args.release is None:
+        _say(*(release.text if audit.release is None else []), *decision.text)
+        print(f"  {decision.command}\n\n" * bool(decision.command), end="")
+    print(f"Wrote {page} and {figures}.", flush=True)
     if args.release is not None:
         audit.save_release(args.release, verbatim=args.verbatim)
-        reasons: dict[str, list[str]] = {}
-        for name, why in audit.release.left_out.items():
-            reasons.setdefault(why, []).append(name)
-        left_out = "; ".join(f"{', '.join(names)} ({why})" for why, names in reasons.items())
-        order = ", in random order" * audit.release.shuffled
-        print(
-            f"Wrote the release to {args.release}{order}. Columns left out: {left_out or 'none'}."
-        )
-        if unique := audit.settings["single_out"]:
-            print(f"Check before publishing: most rows have their own {', '.join(unique)}.")
+        _say(f"Wrote {args.release}. {' '.join(release.text)}")
+
+
+def _say(*paragraphs: str) -> None:
+    for paragraph in paragraphs:
+        print(textwrap.fill(paragraph, 100, break_on_hyphens=False), end="\n\n")

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 _QUIET_SECONDS = 2.0
 # A log keeps every line, so it gets few.
-_LOG_SECONDS = 10.0
+_LINE_SECONDS, _LOG_SECONDS = 1.0, 10.0
 
 
 class _Lines:
@@ -66,7 +66,7 @@ class Progress:
         self.label, self.total, self.done = label, total, 0
         lines = _Lines()
         terminal = not lines.in_notebook and sys.stderr.isatty()
-        self._seconds = 1.0 if terminal or lines.in_notebook else _LOG_SECONDS
+        self._seconds = _LINE_SECONDS if terminal or lines.in_notebook else _LOG_SECONDS
         # A notebook shows what another thread displays in whichever cell ran last.
         self._ticks = not lines.in_notebook
         self._finished = threading.Event()

@@ -1,4 +1,4 @@
-"""The plots of chapter 13: risk against usefulness. Error bars are one standard error."""
+"""The plots and tables of chapter 13: risk and usefulness. Error bars are one standard error."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,9 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from uncoarsen.figures.audit import as_counts, as_percent, as_points
+from uncoarsen.core.repeats import mean_summary
+from uncoarsen.figures.audit import GUESSERS, as_counts, as_percent, as_points
+from uncoarsen.figures.text import percent, plus_minus
 from uncoarsen.figures.theme import (
     COLOURS,
     GREEN,
@@ -26,6 +28,7 @@ _PALETTE = [INDIGO, ORANGE, GREEN]
 _MARKERS = ["o", "s", "^"]
 _RISK = "Risk (points)"
 _SCALES = {"kept_log_wage": "log wage", "kept_wage": "wage"}
+_DATA = {"california": "House values", "cps_wages": "Wages"}
 _WIDTH = 6.0  # two panels stay legible on a phone
 
 
@@ -53,6 +56,40 @@ def _ticks_at(axes: Any, values: pd.Series) -> None:
     axes.set_xticks(sorted(values.unique()))
 
 
+def averaged(results: pd.DataFrame, by: list[str], columns: list[str]) -> pd.DataFrame:
+    """Average `columns` over the repeats, and add the risk's standard error."""
+    means = results.groupby(by, sort=False)[columns].mean().reset_index()
+    return means.assign(se=mean_summary(results, by, "risk")["se"])
+
+
+def edges_view(releases: pd.DataFrame) -> pd.DataFrame:
+    """Lay out the risk and usefulness of each release."""
+    view = releases[["edges", "n_bands"]].set_axis(["Edges", "Bands"], axis=1)
+    view["Risk (points)"] = [plus_minus(100 * r.risk, 100 * r.se) for r in releases.itertuples()]
+    shares = releases[["kept_log_wage", "kept_wage", "largest_band"]]
+    view[["Kept, log wage", "Kept, wage", "Largest band"]] = shares.map(percent)
+    return view
+
+
+def densities_view(results: pd.DataFrame) -> pd.DataFrame:
+    """Set the two densities side by side, for each data set and size of sample."""
+    rows = []
+    for (name, size), part in results.groupby(["dataset", "exact_rows"]):
+        guessed, ratio = (
+            part.pivot(index="repeat", columns="density", values=v)
+            for v in ("guessed", "mse_ratio")
+        )
+        gain, kinds = 100 * (guessed["mixture"] - guessed["normal"]), ("normal", "mixture")
+        rows.append(
+            {("", "Data"): _DATA[name], ("", "Exact rows"): size}
+            | {("Guessed right", kind): percent(guessed[kind].mean(), 1) for kind in kinds}
+            | {("Guessed right", "gain (points)"): plus_minus(gain.mean(), gain.sem())}
+            | {("MSE over model 3's", kind): f"{ratio[kind].median():.2f}" for kind in kinds}
+        )
+    frame = pd.DataFrame(rows)
+    return frame.set_axis(pd.MultiIndex.from_tuples(frame.columns), axis=1)
+
+
 def guess_windows(
     wages: np.ndarray, edges: np.ndarray, blind: float, aimed: np.ndarray, tolerance: float
 ) -> Figure:
@@ -73,14 +110,14 @@ def guess_windows(
     return figure
 
 
-def three_guessers(results: pd.DataFrame, guessers: dict[str, str]) -> Figure:
+def three_guessers(results: pd.DataFrame) -> Figure:
     """Plot each guesser's share right against the exact rows, in one panel a number of bands."""
     figure, panels = new_figure(
         1, results["n_bands"].nunique(), width=_WIDTH, height=3, sharey=True, squeeze=False
     )
     for axes, (n_bands, part) in zip(panels[0], results.groupby("n_bands"), strict=True):
         sizes = [f"{size:,}" for size in part["exact_rows"]]
-        for (column, label), marker in zip(reversed(guessers.items()), _MARKERS, strict=True):
+        for (column, label), marker in zip(reversed(GUESSERS.items()), _MARKERS, strict=True):
             style = {"color": COLOURS[label], "marker": marker, "label": label, "err_style": "bars"}
             sns.lineplot(x=sizes, y=part[column].to_numpy(), errorbar="se", ax=axes, **style)
         axes.set(title=f"{n_bands} bands", xlabel="Exact rows known", ylabel="Wages guessed right")

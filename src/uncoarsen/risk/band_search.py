@@ -1,31 +1,35 @@
 """Propose edges that keep the most variance under a limit on risk."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
 from uncoarsen.bands.edges import Bands
 from uncoarsen.risk.band_cells import best_window
 from uncoarsen.risk.band_trial import BandTrial, usefulness_scale, variance_kept
-from uncoarsen.risk.exposure import members
+from uncoarsen.risk.exposure import FEW_PEOPLE, members
 from uncoarsen.risk.hits import Hits, row_means
 from uncoarsen.risk.proposals import Candidate, Jury, Proposal, search, split_rows
 
-# A band is laid bare if it holds less than the first share of the rows, the second share of them
-# are guessed right, and the release is to blame for the third.
-SMALL_BAND, NEARLY_ALL, _TO_BLAME = 0.2, 0.8, 0.1
-_MOST_CAUGHT = 0.65  # new bands keep well clear of that, since features add to a single guess
+# A band is laid bare if the first share of its rows are guessed right, and the release is to blame
+# for the second.
+NEARLY_ALL, _TO_BLAME = 0.8, 0.1
+SMALL_BAND = 0.2  # of the rows
+_MOST_CAUGHT = 0.65  # new small bands keep well clear of that, since features add to a single guess
 _SCREENING_DRAWS = 2
 _BUDGET_STEPS = 500
 _MOST_CHOOSING_ROWS = 30_000
 _PRICE_OF_A_BAND = 3e-4  # in variance kept; it stops bands that add nothing
 
 
-def band_jury(trial: BandTrial, sizes: Sequence[int]) -> Jury:
-    """Return the outsiders of `trial` with these sizes of sample, the headline's first."""
+def band_jury(trial: BandTrial, sizes: Sequence[int], allowed: Collection[str] = ()) -> Jury:
+    """Return the outsiders of `trial` with these sizes of sample, the headline's first.
+
+    They object to any band that is laid bare, unless its label is `allowed`.
+    """
 
     def exposes(bands: Bands, hits: Hits, rows: np.ndarray) -> bool:
-        return bool(laid_bare(trial, bands, hits, rows))
+        return any(bands.labels[k] not in allowed for k in laid_bare(trial, bands, hits, rows))
 
     def play(bands: Bands, size: int, draws: int | None) -> list[Hits]:
         return [trial.run(bands, size, draws).hits]
@@ -34,7 +38,7 @@ def band_jury(trial: BandTrial, sizes: Sequence[int]) -> Jury:
 
 
 def laid_bare(trial: BandTrial, bands: Bands, hits: Hits, rows: np.ndarray) -> list[int]:
-    """List the small bands in which the release lets nearly all of `rows` be guessed.
+    """List the bands that hold only a few of `rows`, or let nearly all of theirs be guessed.
 
     The outsider may have met too few of a small band to know where to aim, so the best single
     guess counts too.
@@ -42,15 +46,34 @@ def laid_bare(trial: BandTrial, bands: Bands, hits: Hits, rows: np.ndarray) -> l
     found = []
     right, anyway = (row_means(part[:, rows]) for part in (hits.with_release, hits.without_release))
     for band, part in enumerate(members(bands.assign(trial.values[rows]), len(bands))):
-        if 0 < len(part) < SMALL_BAND * len(rows):
+        if len(part):
             scored = part[~np.isnan(right[part])]
-            guessed, before = (
-                shares[scored].sum() / max(len(scored), 1) for shares in (right, anyway)
-            )
-            guessed = max(guessed, _caught(trial.values[rows[part]], trial.tolerance))
-            if guessed >= max(NEARLY_ALL, before + _TO_BLAME):
+            guessed, before = (s[scored].sum() / max(len(scored), 1) for s in (right, anyway))
+            if len(part) < len(rows):
+                guessed = max(guessed, _caught(trial.values[rows[part]], trial.tolerance))
+            if len(part) < FEW_PEOPLE or guessed >= max(NEARLY_ALL, before + _TO_BLAME):
                 found.append(band)
     return found
+
+
+def widened(trial: BandTrial, bands: Bands, bare: Callable[[Bands], list[int]]) -> Bands | None:
+    """Join each band that is `bare` to its smaller neighbour until none is, or only one is left."""
+    while True:
+        sizes = np.bincount(bands.assign(trial.values), minlength=len(bands))
+        used = np.flatnonzero(sizes)
+        if len(used) < 2:
+            return None
+        if not (found := bare(bands)):
+            return bands
+        joined: set[int] = set()
+        dropped: list[int] = []
+        for band in found:
+            beside = [*used[used < band][-1:], *used[used > band][:1]]
+            low, high = sorted([band, min(beside, key=sizes.__getitem__)])
+            if band not in joined:
+                joined |= {low, high}
+                dropped += range(low + 1, high + 1)
+        bands = Bands(np.delete(bands.edges, dropped), bands.closed)
 
 
 def _caught(values: np.ndarray, tolerance: float) -> float:

@@ -57,6 +57,8 @@ class BandTrial:
     whole : int, optional
         The size of sample whose outsider guesses every row. In a large file the others learn from
         every row's band, but are scored on `PANEL_ROWS` random rows.
+    before : DataFrame, optional
+        What the outsider knows without the release, if that also publishes some of `features`.
     """
 
     def __init__(
@@ -68,9 +70,11 @@ class BandTrial:
         seed: int,
         weights: np.ndarray | None = None,
         whole: int | None = None,
+        before: Any = None,
     ) -> None:
         self.public, self.values, self.weights = Public.of(features), values, weights
         self.tolerance, self.draws, self.seed, self.whole = tolerance, draws, seed, whole
+        self._before = self.public if before is None else Public.of(before)
         self._known = CommonKnowledge.of(values)
         self._releases: dict[Bands, BandRelease] = {}
         self._samples: dict[int, list[ExactSample]] = {}
@@ -91,17 +95,20 @@ class BandTrial:
         hits = Hits(right, without, blind, weights=self.weights)
         return BandOutcome(hits, error, error_without, guess, chance)
 
-    def _prepare(self, size: int) -> None:
+    def _learn(self, public: Public, size: int) -> list[ExactSample]:
         n, samples = len(self.values), []
         panel = known_rows(n, n if size == self.whole else PANEL_ROWS, self.seed, -1)
         for draw in range(self.draws if size else 1):
             exact = known_rows(n, size, self.seed, draw)
             rows = np.concatenate([exact, np.setdiff1d(panel, exact)])
             seed = derive_seed(self.seed, "sample", draw)
-            samples.append(
-                learn_from_sample(self.public, rows, self.values[exact], self._known, seed)
-            )
-        right, error, _, _ = self._guess(samples, self._release(NO_BANDS))
+            samples.append(learn_from_sample(public, rows, self.values[exact], self._known, seed))
+        return samples
+
+    def _prepare(self, size: int) -> None:
+        samples = self._learn(self.public, size)
+        unaided = samples if self._before is self.public else self._learn(self._before, size)
+        right, error, _, _ = self._guess(unaided, self._release(NO_BANDS))
         blind = [within(self._blind_guess(s), self.values, self.tolerance) for s in samples]
         self._baselines[size] = right, error, np.where(np.isnan(right), np.nan, blind)
         self._samples[size] = samples

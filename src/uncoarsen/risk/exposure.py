@@ -6,6 +6,7 @@ import pandas as pd
 from uncoarsen.risk.hits import Hits
 from uncoarsen.risk.public import MANY_LEVELS, Public
 
+FEW_PEOPLE = 5  # a band, a group or a value with fewer members singles them out
 FEWEST_OF_A_KIND = 30
 _TELLING = 0.1  # the share of the secret's variance that a column must explain to be named
 _COLUMNS = ["without_release", "with_release", "risk", "low", "high"]

@@ -1,4 +1,4 @@
-"""Merge groups: until none is disclosed outright, or until a limit on risk is met.
+"""Merge groups: until none is laid bare, or until a limit on risk is met.
 
 Groups are coded in the order of their names, and merge with their neighbours in that order, since
 codes that are close usually stand for places that are close. Given each group's *parent*, such as
@@ -6,15 +6,15 @@ its county, they merge only with groups of the same parent.
 """
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
-from uncoarsen.risk.exposure import members
+from uncoarsen.risk.exposure import FEW_PEOPLE, members
 from uncoarsen.risk.group_trial import GroupTrial
 from uncoarsen.risk.hits import Hits
 from uncoarsen.risk.proposals import Candidate, Jury, Proposal, search, split_rows
 
-SMALL_GROUP = 5
 # A group is one-sided if it has fewer members than the first figure, and the second share of them
 # have one label, which less than the third share of all rows have.
 FEW_MEMBERS, ONE_SIDED, _USUAL = 50, 0.9, 0.8
@@ -23,23 +23,19 @@ Plan = tuple[int, ...]  # each present group's new code
 Merge = Callable[[np.ndarray], np.ndarray]
 
 
-def _pool(sizes: np.ndarray, safe: Callable[[int, float], bool], counts: np.ndarray) -> np.ndarray:
-    """Pool the groups that are not ``safe(size, count)``, and return each group's new code.
+def _pool(sizes: np.ndarray, smallest: int) -> np.ndarray:
+    """Pool the groups with fewer than `smallest` members, and return each group's new code.
 
-    Unsafe groups pool with each other in order until the pool is safe. A pool left over at the end
-    joins the nearest safe group or pool.
+    They pool with each other in order until the pool is large enough. A pool left over at the end
+    joins the nearest other group or pool.
     """
-    leader = np.arange(len(sizes))
+    leader, size = np.arange(len(sizes)), 0
     pool: list[int] = []
-    size, count = 0, 0.0
-    for group in range(len(sizes)):
-        if safe(sizes[group], counts[group]):
-            continue
+    for group in np.flatnonzero(sizes < smallest).tolist():
         pool.append(group)
-        size, count = size + sizes[group], count + counts[group]
-        if safe(size, count):
+        if (size := size + sizes[group]) >= smallest:
             leader[pool] = pool[0]
-            pool, size, count = [], 0, 0.0
+            pool, size = [], 0
     if pool:
         others = np.setdiff1d(np.arange(len(sizes)), pool)
         leader[pool] = leader[others[np.abs(others - pool[0]).argmin()]] if len(others) else 0
@@ -66,20 +62,7 @@ def merge_to_size(
     >>> merge_to_size(np.array([2, 9, 3, 5, 1]), 5).tolist()
     [0, 1, 0, 2, 2]
     """
-    return _inside(
-        parents, len(sizes), lambda part: _pool(sizes[part], lambda size, _: size >= smallest, part)
-    )
-
-
-def merge_disclosed(
-    sizes: np.ndarray, counts: np.ndarray, parents: np.ndarray | None = None
-) -> np.ndarray:
-    """Merge until no group is unanimous or smaller than `SMALL_GROUP`."""
-
-    def safe(size: int, count: float) -> bool:
-        return size >= SMALL_GROUP and 0 < count < size
-
-    return _inside(parents, len(sizes), lambda part: _pool(sizes[part], safe, counts[part]))
+    return _inside(parents, len(sizes), lambda part: _pool(sizes[part], smallest))
 
 
 def laid_bare(sizes: np.ndarray, counts: np.ndarray, prevalence: float) -> np.ndarray:
@@ -92,7 +75,7 @@ def laid_bare(sizes: np.ndarray, counts: np.ndarray, prevalence: float) -> np.nd
     """
     high = (counts >= ONE_SIDED * sizes) & (prevalence < _USUAL)
     low = (sizes - counts >= ONE_SIDED * sizes) & (1 - prevalence < _USUAL)
-    return (sizes < SMALL_GROUP) | (counts % sizes == 0) | ((sizes < FEW_MEMBERS) & (high | low))
+    return (sizes < FEW_PEOPLE) | (counts % sizes == 0) | ((sizes < FEW_MEMBERS) & (high | low))
 
 
 def merge_bare(
@@ -121,18 +104,20 @@ def merge_bare(
     return _inside(parents, len(sizes), merge)
 
 
-def group_jury(trial: GroupTrial, groups: np.ndarray, sizes: Sequence[int]) -> Jury:
+def group_jury(
+    trial: GroupTrial, groups: np.ndarray, sizes: Sequence[int], bare: Callable[[Plan], Any]
+) -> Jury:
     """Return an outsider for each size of sample, and for the first another who ignores groups.
 
     A sample of labels can show how large groups lean, and so make their shares look harmless. A
-    limit should not rest on the outsider's having such a sample.
+    limit should not rest on the outsider's having such a sample. All object to a `bare` plan.
     """
 
     def play(plan: Plan, size: int, draws: int | None) -> list[Hits]:
         views = (groups, np.zeros_like(groups))[: 2 if size == sizes[0] > 0 else 1]
         return [trial.strongest(view, size, np.array(plan)[groups]).hits for view in views]
 
-    return Jury(play, sizes, split_rows(len(groups), trial.seed))
+    return Jury(play, sizes, split_rows(len(groups), trial.seed), lambda plan, *_: bool(bare(plan)))
 
 
 def merge_family(

@@ -43,9 +43,14 @@ class GroupTrial:
         Random draws of each side sample.
     seed : int
         Seed of the draws and the fits.
+    before : DataFrame, optional
+        What the outsider knows without the release, if that also publishes some of `features`.
     """
 
-    def __init__(self, features: Any, labels: np.ndarray, draws: int, seed: int) -> None:
+    def __init__(
+        self, features: Any, labels: np.ndarray, draws: int, seed: int, before: Any = None
+    ) -> None:
+        self._before = None if before is None else GroupTrial(before, labels, draws, seed)
         self.public, self.labels, self.draws, self.seed = Public.of(features), labels, draws, seed
         self._samples: dict[int, list[SideSample]] = {}
         self._baselines: dict[tuple[bytes, int], list[np.ndarray]] = {}
@@ -62,8 +67,10 @@ class GroupTrial:
         published = groups if published is None else published
         samples, counts = self._side_samples(exact_rows), np.bincount(published, self.labels)
         if (view := (_key(groups), exact_rows)) not in self._baselines:
-            nobody = np.zeros_like(groups)
-            self._baselines[view] = [self._beliefs(s, groups, nobody, None) for s in samples]
+            unaided, nobody = self._before or self, np.zeros_like(groups)
+            self._baselines[view] = [
+                unaided._beliefs(s, groups, nobody, None) for s in unaided._side_samples(exact_rows)
+            ]
         if (release := _key(published)) not in self._from_shares:
             seed = derive_seed(self.seed, "shares")
             self._from_shares[release] = learn_from_shares(self.public, published, counts, seed)

@@ -129,6 +129,12 @@ class Jury:
         figures = (self.figures(plan, size) for size in [*first, *self.sizes])
         return all(found["high"] <= max_risk and not found["exposes"] for found in figures)
 
+    def lowest_limit(self, plan: Any) -> float | None:
+        """Return the lowest limit in whole points that `plan` meets, if it meets any."""
+        high = max(self.figures(plan, size)["high"] for size in self.sizes)
+        limit = max(np.floor(100 * high) + 1, 1) / 100
+        return float(limit) if limit < 1 and self.accepts(plan, limit) else None
+
     def first_accepted(self, plans: Sequence[Any], planned: Any, limit: float) -> Proposal | None:
         """Propose the first of a few `plans` that all the rows together show to meet the limit.
 
@@ -148,18 +154,19 @@ class Jury:
         if plan is None:
             return Proposal(max_risk, None, {}, checks, tried)
         check, worst = (
-            _shown(self.figures(plan, self.sizes[0], rows)),
-            _shown(self.worst(plan, rows)),
+            shown(self.figures(plan, self.sizes[0], rows)),
+            shown(self.worst(plan, rows)),
         )
         return Proposal(max_risk, plan, check, checks, tried, worst)
 
     def curve(self, plan: Any, sizes: Sequence[int], proposal: Proposal) -> pd.DataFrame:
         """Return a proposed plan's figures for each of `sizes`, on the rows that check it."""
         rows = "all" if proposal.tried.empty else "checking"
-        return pd.DataFrame([_shown(self.figures(plan, size, rows)) for size in sizes])
+        return pd.DataFrame([shown(self.figures(plan, size, rows)) for size in sizes])
 
 
-def _shown(figures: Summary) -> Summary:
+def shown(figures: Summary) -> Summary:
+    """Return a jury's figures without its own notes."""
     return {name: value for name, value in figures.items() if name != "exposes"}
 
 

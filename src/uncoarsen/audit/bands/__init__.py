@@ -1,6 +1,6 @@
 """The audit of a column to be published as bands.
 
-`audit` measures, and `wording` puts the result into words.
+`audit` reads the table, `subject` measures, and `wording` puts the result into words.
 """
 
 from uncoarsen.audit.bands.audit import audit_bands

@@ -1,6 +1,6 @@
 """The audit of a label to be published as each group's share.
 
-`audit` measures, and `wording` puts the result into words.
+`audit` reads the table, `subject` measures, and `wording` puts the result into words.
 """
 
 from uncoarsen.audit.groups.audit import audit_groups

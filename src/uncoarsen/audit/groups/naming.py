@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from uncoarsen.core.arguments import setting
 from uncoarsen.risk.public import natural_key
 from uncoarsen.tables.table import Table
 
@@ -34,7 +35,9 @@ def parents_of(
     if not (columns := table.names(within)):
         return None, np.empty(0)
     if target in columns:
-        raise ValueError(f"--within cannot be the target, {target!r}. Name a column of places.")
+        raise ValueError(
+            f"{setting('within')} cannot be the target, {target!r}. Name a column of places."
+        )
     of_row, parents = pd.factorize(table.groups(columns)[positions])
     of_group = of_row[np.unique(codes, return_index=True)[1]]
     if (split := of_group[codes] != of_row).any():
@@ -42,7 +45,7 @@ def parents_of(
         raise ValueError(
             f"The group {names[codes[row]]!r} lies in both {parents[of_group[codes[row]]]!r} and "
             f"{parents[of_row[row]]!r}. If those are two groups of one name, add "
-            f"{','.join(columns)!r} to --group, with a comma between the columns."
+            f"{','.join(columns)!r} to {setting('group')}, with a comma between the columns."
         )
     return of_group, np.asarray(parents, dtype=object)
 
@@ -57,16 +60,3 @@ def joined(names: list[str], most: int = _MOST_JOINED) -> str:
     """
     shown = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " + ".join(shown)
-
-
-def group_columns(
-    columns: list[str], names: np.ndarray, merged: np.ndarray, codes: np.ndarray
-) -> dict[str, tuple[str, np.ndarray] | None]:
-    """Return what replaces the columns of groups in a release: nothing, unless some are merged.
-
-    Several columns then become one, named as ``--group`` names them.
-    """
-    if merged.max() + 1 == len(names):
-        return {}
-    new = pd.Series(names).groupby(merged).agg(lambda parts: joined(list(parts))).to_numpy()
-    return dict.fromkeys(columns) | {columns[0]: (",".join(columns), new[merged[codes]])}

@@ -1,24 +1,21 @@
 """Put an audit of group shares into words, plots and tables."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
-from uncoarsen.audit import deciding, wording
-from uncoarsen.audit.deciding import Measured
+from uncoarsen.audit import wording
+from uncoarsen.audit.deciding import assemble
 from uncoarsen.audit.groups.naming import joined
 from uncoarsen.audit.report import Audit, Plot, Section, Table
-from uncoarsen.audit.wording import (
-    MOST_LISTED,
-    MOST_UNFOLDED,
-    counted,
-    points,
-    risk_view,
-)
+from uncoarsen.audit.skeleton import Measured
+from uncoarsen.audit.wording import MOST_LISTED, MOST_UNFOLDED, points, risk_view
+from uncoarsen.core.arguments import option
+from uncoarsen.core.words import counted
 from uncoarsen.figures.audit import group_exposure
-from uncoarsen.figures.text import listing, percent
-from uncoarsen.risk.group_search import FEW_MEMBERS, ONE_SIDED, SMALL_GROUP
-from uncoarsen.risk.proposals import Proposal
+from uncoarsen.figures.text import percent
+from uncoarsen.risk.exposure import FEW_PEOPLE
 
 _GUESSER = (
     "The outsider predicts each label from the public columns with logistic regressions and a "
@@ -35,45 +32,48 @@ _GUESSER = (
 def describe_groups(found: Measured) -> Audit:
     """Assemble the report on a release of group shares."""
     settings, headline, tables = found.settings, found.headline, found.tables
-    curve, by_group, target = tables["curve"], tables["groups"], f"“{settings['target']}”"
-    sections = {"decision": deciding.decision_section(found, "groups", "label")}
-    if found.proposal is not None:
-        sections["proposal"] = _proposal(found, found.proposal)
-    holds = (
-        f"{target} holds the share of “{settings['positive']}” in each row's group, as a fraction. "
-        "A merged group is named after its parts; the JSON's plan has any that a long name omits. "
-        "Rows with no label are left out."
+    by_group, target = tables["groups"], f"“{settings['target']}”"
+    sections, change = {}, ""
+    if proposal := found.proposal:
+        merges = []
+        if proposal.plan is not None and not proposal.plan["new_group"].is_unique:
+            change = name_groups(proposal.plan.groupby("new_group")["rows"].sum())
+            merges = _merge_tables(proposal.plan, "new_group", "The proposed merges.")
+        how = (
+            "Each candidate sets a minimum size, and merges the smaller groups. "
+            f"{_order(settings['within'])} A group that is laid bare is merged too. That depends "
+            "on the labels, so do not publish why a group was merged."
+        )
+        sections["proposal"] = wording.proposal_section(found, proposal, how, merges)
+    curve = wording.curve_section(tables["curve"], settings, found.noun)
+    curve.text.append(
+        "Known labels can show how each group leans, which makes its share look harmless. So the "
+        "main outsider is also tried with the features alone to learn from, and the larger risk "
+        f"counts. That gives {points(headline['risk_beyond_features'])} points."
     )
     sections |= {
-        "release": deciding.release_section(found, holds),
-        "curve": wording.curve_section(curve, headline, "label"),
+        "curve": curve,
         "disclosed": _disclosed(by_group, headline),
         "groups": _groups(by_group, tables),
         "merges": _merges(by_group, settings["within"]),
         "method": wording.method_section(settings, _GUESSER),
     }
-    published = f"the shares of {counted(len(by_group), 'group')}"
-    opening = deciding.opening(found, published, f"{target} guessed", "label")
-    finding = [
-        f"{opening} {deciding.given_away(found, 'label', 'groups')}".strip(),
-        f"{wording.outsider_text(settings, 'label')}{_leanings(headline)} "
-        f"{sections['disclosed'].text[0]}",
-        sections["proposal"].text[0] if found.proposal else deciding.advice(found),
-        wording.NO_GUARANTEE,
-    ]
-    title = f"What shares of {target} by “{settings['group']}” would reveal"
-    return Audit(
-        title, finding, headline, tables, found.proposal, settings, sections, found.release
+    return assemble(
+        found,
+        sections,
+        title=f"What shares of {target} by “{settings['group']}” would reveal",
+        published=f"the shares of {counted(len(by_group), 'group')}",
+        secret=target,
+        holds=f"{target} holds the share of “{settings['positive']}” in each row's group, as a "
+        "fraction. A merged group is named after its parts; the JSON's plan has any that a long "
+        "name omits. Rows with no label are left out.",
+        change=change,
     )
 
 
-def _leanings(headline: dict[str, float]) -> str:
-    if headline["risk_beyond_features"] < headline["high"] + 0.01:
-        return ""
-    return (
-        " The known labels already show how each group leans. For an outsider who learns from the "
-        f"features alone, the risk is {points(headline['risk_beyond_features'])} points."
-    )
+def name_groups(sizes: Any) -> str:
+    """Name a release by the sizes of its groups."""
+    return f"{len(sizes):,} groups, the smallest of {min(sizes):,.0f}"
 
 
 def _first(frame: pd.DataFrame) -> str:
@@ -121,17 +121,8 @@ def _groups(by_group: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> Section:
         "from many, so their risks are somewhat overstated."
     )
     shown = [Table(ranked, view, caption)] if len(ranked) else []
-    shown += wording.kinds_tables(tables["kinds"])
-    if "rows" in tables:
-        rows = tables["rows"]
-        view = rows.assign(chance=rows["chance"].map(percent)).rename(columns=str.capitalize)
-        shown.append(
-            Table(rows, view, "The rows about which the outsider is surest, counted from 1.")
-        )
-        text.append("As asked, this report lists individual rows. Keep it as private as the data.")
-    else:
-        text.append("This report holds no individual's row or label, and no group's share.")
-    return Section("Which groups and rows are most exposed", text, plot, shown)
+    privacy, rows = wording.rows_tables(tables)
+    return Section("Which groups and rows are most exposed", [*text, privacy], plot, shown + rows)
 
 
 def _merge_tables(groups: pd.DataFrame, column: str, caption: str) -> list[Table]:
@@ -156,85 +147,15 @@ def _merge_tables(groups: pd.DataFrame, column: str, caption: str) -> list[Table
 def _order(within: str | None) -> str:
     if within:
         return f"Groups merge in the order of their names, and only inside one “{within}”."
-    return "Groups merge in the order of their names. To keep inside a county, use --within."
+    return f"Groups merge in the order of their names, unless {option('within')} confines them."
 
 
 def _merges(by_group: pd.DataFrame, within: str | None) -> Section:
-    rule = f"unanimous or has fewer than {SMALL_GROUP} members"
-    pools = by_group.groupby("merge_into").agg(rows=("rows", "sum"), disclosed=("disclosed", "all"))
-    if (
-        len(pools) == len(by_group)
-        and not (pools["disclosed"] | (pools["rows"] < SMALL_GROUP)).any()
-    ):
-        text = f"No group is {rule}, so none needs merging on those grounds."
-    else:
-        unless = f", unless its whole “{within}” is so" if within else ""
-        text = (
-            f"After the merges below, no group is {rule}{unless}. They turn {len(by_group):,} "
-            f"groups into {len(pools):,}. {_order(within)}"
-        )
-    shown = _merge_tables(by_group, "merge_into", "Merges that end outright disclosure.")
+    merged = by_group["merge_into"].nunique()
+    text = (
+        f"A group is laid bare if it is unanimous, has under {FEW_PEOPLE} members, or is small and "
+        f"nearly unanimous. Merging each with its neighbours turns {len(by_group):,} groups into "
+        f"{merged:,}. {_order(within)}"
+    )
+    shown = _merge_tables(by_group, "merge_into", "Merges that leave nobody bare.")
     return Section("Which groups to merge", [text], tables=shown)
-
-
-def _pattern(found: Measured, proposal: Proposal) -> str:
-    """Explain a limit that fails only because the shares teach a general pattern."""
-    size, headline = found.settings["exact_rows"], found.headline
-    high = max(headline["high"], headline["risk_beyond_features_high"])
-    if high > proposal.max_risk or found.worst["risk"] <= proposal.max_risk:
-        return ""
-    return (
-        f" An outsider who knows {counted(size, 'label')} stays under the limit, so the others "
-        "mostly gain a general pattern that a survey would also show. If that pattern is common "
-        f"knowledge, set the limit for this outsider with --exact-rows {size}."
-    )
-
-
-def _proposal(found: Measured, proposal: Proposal) -> Section:
-    settings, plan, within = found.settings, proposal.plan, found.settings["within"]
-    planned = wording.standing("groups", found.headline, found.worst, proposal, "label")
-    how = (
-        "Each candidate sets a minimum size, and merges the smaller groups. The size was chosen on "
-        "a random half of the rows."
-    )
-    text, shown = wording.check_text(proposal, how), []
-    if bare := settings.get("bare_parents"):
-        named = listing(
-            [f"“{name}”" for name in bare[:8]] + [f"{len(bare) - 8} more"] * (len(bare) > 8)
-        )
-        outcome = (
-            f"{planned} But no merging inside “{within}” can protect {named}: "
-            "even taken whole, each is tiny or nearly unanimous. Give those rows a neighbour's "
-            f"“{within}”, or leave out --within."
-        )
-    elif plan is None:
-        remedy = "let groups merge beyond --within" if within else "publish only the overall share"
-        outcome = (
-            f"{planned} No merging could be shown to stay safely under it, with no group tiny or "
-            f"nearly unanimous. Raise the limit, or {remedy}.{_pattern(found, proposal)}"
-        )
-    else:
-        sizes = plan.groupby("new_group")["rows"].sum()
-        turned = f"turns {len(plan):,} groups into {len(sizes):,}"
-        if len(sizes) == len(plan):
-            change = "They need no merging."
-        else:
-            change = (
-                "The smallest groups found under the limit have at least "
-                f"{counted(int(sizes.min()), 'member')}, which {turned}."
-            )
-        caveat, table = wording.proposal_curve(
-            found.tables["proposal_curve"], proposal, settings, "label"
-        )
-        outcome = f"{planned} {change} {wording.checked_text(proposal, 'label')}{caveat}"
-        text += [
-            f"{_order(within)} No proposed group is unanimous or has under {SMALL_GROUP} members. "
-            f"Nor, in one of under {FEW_MEMBERS}, do {percent(ONE_SIDED)} share a label, unless "
-            "nearly everyone in the file does. Such merges depend on the labels, so do not publish "
-            "why a group was merged.",
-            "The outsider of the headline is tried twice, and the larger risk counts: once "
-            "learning from the known labels how each group leans, and once from features alone.",
-        ]
-        shown = [*_merge_tables(plan, "new_group", "The proposed merges."), table]
-    plot = wording.search_plot(proposal, "groups")
-    return Section("Groups that meet the limit", [outcome, *text], plot, shown)
