@@ -1,6 +1,6 @@
-"""`EcologicalTable` on all 180 districts, and beside pyei and eiPack on a few.
+"""`EcologicalTable` on official cross-tables and North Carolina, and beside pyei and eiPack.
 
-eiPack needs R and that package (Debian's r-cran-eipack).
+The ballots are downloaded on first use. eiPack needs R and that package (Debian's r-cran-eipack).
 """
 
 import json
@@ -14,14 +14,31 @@ import numpy as np
 import pandas as pd
 from harness import HERE, Result, peer_python
 
-from uncoarsen.datasets.ballots import load_ballots, official_table
+from uncoarsen.core.notices import collected_notices
+from uncoarsen.datasets.ballots import districts, load_ballots, official_table
+from uncoarsen.datasets.north_carolina import load_precincts, true_tables
 from uncoarsen.groups.margins import EcologicalTable
-from uncoarsen.studies.field.tickets import error_index, marked_districts
+from uncoarsen.studies.field.tickets import error_index
+
+# The first have shaped nothing, the second were scored while the model's form was chosen, and the
+# third are among the data of `training/learn_places.py`.
+PARTS = ("never seen", "scored before", "learned from")
+
+
+def _districts() -> pd.DataFrame:
+    """List the districts, with their ``part`` and the ``error_index`` of R's nslphom."""
+    listed = districts().merge(pd.read_csv(HERE / "peers" / "nslphom.csv.gz"), how="left")
+    first = listed.dropna(subset="error_index")
+    learned = first.groupby("country")["district"].rank(method="dense") % 3 == 1
+    return listed.assign(part=learned.map({False: PARTS[1], True: PARTS[2]})).fillna(
+        {"part": PARTS[0]}
+    )
 
 
 def _ours(x: pd.DataFrame, y: pd.DataFrame) -> list[float]:
     start = time.process_time()
-    model = EcologicalTable().fit(x, y)
+    with collected_notices():
+        model = EcologicalTable().fit(x, y)
     summary = [model.table_, *model.interval(0.9)]
     return [time.process_time() - start, *np.ravel(summary)]
 
@@ -52,20 +69,54 @@ def _text(score: pd.Series) -> str:
     return f"{score.seconds:.2f} s, error index {score.error:.2f}, {score.covered:.0%} covered"
 
 
+def _north_carolina() -> Result:
+    """Score the state, and its counties one by one for more gaps than the state has."""
+    (race, party), cells = load_precincts(), true_tables()
+    county, scores = race.index.get_level_values("county"), []
+    for chosen in [county.notna(), *(county == name for name in county.unique())]:
+        with collected_notices():
+            model = EcologicalTable().fit(race[chosen], party[chosen])
+        truth = cells[chosen].sum(axis=0)
+        rates = truth / truth.sum(axis=1, keepdims=True)
+        whole = model.cells().assign(truth=truth.ravel())
+        units = model.unit_cells().assign(truth=cells[chosen].ravel()).query("minimum < maximum")
+        gaps = model.support("white").assign(truth=(rates - rates[0]).ravel())
+        covered = {
+            "cells": whole.eval("lower <= truth <= upper"),
+            "precincts' cells": units.eval("lower <= truth <= upper"),
+            "gaps": gaps[gaps["row"] != "white"].eval(
+                "difference_lower <= truth <= difference_upper"
+            ),
+        }
+        scores.append({"error": error_index(model.table_, truth), **pd.DataFrame(covered).mean()})
+    state, counties = (
+        f"error index {score.pop('error'):.2f}; covered: "
+        + ", ".join(f"{share:.0%} of {what}" for what, share in score.items())
+        for score in (pd.Series(scores[0]), pd.DataFrame(scores[1:]).mean())
+    )
+    return Result("North Carolina, never seen", f"{state}. County by county, {counties}")
+
+
+def official() -> list[Result]:
+    """Score `EcologicalTable` alone, starting with what shaped nothing."""
+    listed, results = _districts(), [_north_carolina()]
+    for part in PARTS:
+        for country, chosen in listed[listed["part"] == part].groupby("country"):
+            score, peer = _score(chosen), chosen["error_index"].mean()
+            measured = _text(score) + ("" if np.isnan(peer) else f"; nslphom {peer:.2f}")
+            met = bool(score.seconds < 0.1 and score.covered >= 0.85)
+            work = f"{country}, {len(chosen)} districts {part}"
+            results.append(Result(work, measured, "under 0.1 s, at least 85%", met))
+    return results
+
+
 def run(each: int = 3) -> list[Result]:
-    """Run the peers on each country's `each` smallest districts that did not shape our model."""
-    listed, results = marked_districts(), []
-    for country, most in (("New Zealand", 6.0), ("Scotland", 6.8)):
-        score = _score(listed[listed["country"] == country])
-        met = bool(score.seconds < 0.5 and score.error <= most and score.covered >= 0.85)
-        aim = f"under 0.5 s, at most {most}, at least 85%"
-        results.append(
-            Result(f"`EcologicalTable`, a district of {country}", _text(score), aim, met)
-        )
+    """Also run the peers, on each country's `each` smallest districts that were scored before."""
+    listed, results = _districts(), official()
     # pyei takes minutes for even a small district.
     keys = zip(listed["election"], listed["district"], strict=True)
     listed["size"] = [x.size * y.shape[1] for x, y in (load_ballots(*key) for key in keys)]
-    sample = listed[~listed["seen"]].sort_values("size").groupby("country").head(each)
+    sample = listed[listed["part"] == PARTS[1]].sort_values("size").groupby("country").head(each)
     ours, names = _score(sample), ", ".join(sample["district"])
     results.append(Result(f"`EcologicalTable` on {names}", _text(ours)))
     peers = {

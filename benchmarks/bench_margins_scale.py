@@ -19,7 +19,7 @@ def _measure(units: int) -> tuple[float, float, float]:
     tracemalloc.start()
     start = time.process_time()
     model = EcologicalTable().fit(x, y)
-    model.interval()
+    model.interval(), model.unit_interval(), model.support()
     seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
     return seconds, peak, error_index(model.table_, cells.sum(axis=0))

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from joblib import numpy_pickle
 from joblib.numpy_pickle_utils import _validate_fileobject_and_memmap as _decompressed
 
@@ -68,12 +69,21 @@ def _refinement(refinement: Any) -> None:
     _adding(_say=np.ones(len(refinement._zones)))(refinement)
 
 
+def _table_with_covariance(model: Any) -> None:
+    """Keep a cross-table's intervals, which came from each cell's variance alone."""
+    _adding(hedge=True)(model)
+    if "_variance" in vars(model):
+        model._covariance = np.diag(vars(model).pop("_variance").ravel())
+        model.trust_, model._units = 1.0, pd.RangeIndex(len(model.unit_tables_))
+
+
 # By class. An upgrade changes its object in place, and leaves one of today's as it is.
 _UPGRADES: dict[str, Callable[[Any], None]] = {
     "BandRecovery": _recovery,
     "CountLikelihoodClassifier": _adding(
         group_effects=True, hedge=True, _modelled=np.arange(2), _hedge=Hedge()
     ),
+    "EcologicalTable": _table_with_covariance,
     "IntervalRegressor": _adding(bounds=None, freedom_=np.inf, _design_facts=()),
     "InverseCalibrationClassifier": _adding(targets="scores"),
     "Matching": _matching,

@@ -92,7 +92,7 @@ def test_known_labels_beside_one_share(people, yes, no, positive):
     out = classify(frame, "ward", "share", known="said", positive=positive).frame
     np.testing.assert_allclose(out["probability"][:9], truth)
     if positive:
-        with pytest.raises(ValueError, match="--positive"):
+        with pytest.raises(ValueError, match="positive="):
             classify(frame, "ward", "share", known="said")
 
 
@@ -106,7 +106,7 @@ def test_classes_must_cover_every_row(voters):
 def test_one_row_a_group_points_to_crosstab(shares, names):
     a = np.array([0.2, 0.2, 0.3, 0.0, 0.5, 0.4, 0.15, 0.58, 0.3])
     precincts = pd.DataFrame({"name": names, "x": range(9), "a": a, "b": 1 - a, "votes": 900 * a})
-    with pytest.raises(ValueError, match="uncoarsen crosstab"):
+    with pytest.raises(ValueError, match="use `crosstab`"):
         classify(precincts, "name", shares)
 
 

@@ -29,10 +29,14 @@ def test_it_writes_the_estimators_numbers_and_a_picture(returns, tmp_path):
     assert run(returns, "--level", "0.8", "--figure", "out.png") == 0
     model = EcologicalTable().fit(returns[["Left", "Right"]], returns[["Ann", "Bob"]])
     cells = pd.read_csv("out.csv")
-    assert list(cells) == ["row", "column", "estimate", "lower", "upper", "minimum", "maximum"]
+    assert list(cells)[:7] == ["row", "column", "estimate", "lower", "upper", "minimum", "maximum"]
     assert cells.iloc[1, :2].tolist() == ["Left", "Bob"]
     expected = [model.table_, *model.interval(0.8), model.minimum_, model.maximum_]
-    np.testing.assert_allclose(cells.iloc[:, 2:].T, np.reshape(expected, (5, 4)))
+    np.testing.assert_allclose(cells.iloc[:, 2:7].T, np.reshape(expected, (5, 4)))
+    people = returns.sum()[cells["row"]].to_numpy()[:, None]
+    np.testing.assert_allclose(
+        cells[["rate", "rate_lower", "rate_upper"]] * people, cells.iloc[:, 2:5]
+    )
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -58,9 +62,33 @@ def test_totals_that_disagree(returns, capsys, tmp_path):
     assert run(returns, "--figure", "out.svg") == 2
     assert "'Hall 3' (row 5)" in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
-    assert run(returns, "--absent") == 0
+    assert run(returns, "--absent") == 2
+    assert "give --electorate rows." in capsys.readouterr().err
+    assert run(returns, "--electorate", "rows") == 0
     totals = pd.read_csv("out.csv").groupby("column")["estimate"].sum()
     assert totals["did not vote"] == pytest.approx(12)
+
+
+def test_support_among_those_on_the_roll_who_voted(returns, capsys):
+    rng = np.random.default_rng(1)
+    left = rng.multinomial(returns["Left"], [0.45, 0.05, 0.5])
+    right = rng.multinomial(returns["Right"], [0.16, 0.64, 0.2])
+    returns[["Ann", "Bob"]] = (left + right)[:, :2]
+    returns["Roll"] = returns["Left"] + returns["Right"]
+    asked = ["--electorate", "Roll", "--report", "support", "--versus", "Right"]
+    assert run(returns, *asked, "--figure", "out.svg") == 0
+    assert "Less that of Right" in capsys.readouterr().out
+    found = pd.read_csv("out.csv")
+    assert found["column"].tolist() == ["Ann", "Bob"] * 2
+    assert found["difference_lower"][0] < 0.9 - 0.2 < found["difference_upper"][0]
+    np.testing.assert_allclose(found["support"], [0.9, 0.1, 0.2, 0.8], atol=0.03)
+    np.testing.assert_allclose(found["preferred"], [1, 0, 0, 1], atol=0.01)
+
+
+def test_each_units_table(returns):
+    assert run(returns, "--report", "units") == 0
+    found = pd.read_csv("out.csv").pivot_table("estimate", "unit", "column", "sum")
+    np.testing.assert_allclose(found.loc[returns.index], returns[["Ann", "Bob"]])
 
 
 @pytest.mark.parametrize(
@@ -71,6 +99,8 @@ def test_totals_that_disagree(returns, capsys, tmp_path):
         (["--rows", "Left,Rihgt", "--columns", "Ann,Bob"], "Did you mean 'Right'"),
         ([*SIDES, "--figure", "out.bmp"], "must end in"),
         ([*SIDES, "--level", "90"], "write 0.9"),
+        ([*SIDES, "--versus", "Left"], "--versus needs --report support"),
+        ([*SIDES, "--report", "support", "--versus", "Lift"], "Did you mean 'Left'"),
     ],
 )
 def test_mistakes_are_named(returns, capsys, sides, message):
@@ -82,4 +112,4 @@ def test_alike_units_an_empty_option_and_odd_names(returns, capsys):
     alike = returns.assign(Left=500, Right=400, Rest=100, Ann=500, Bob=500, **{"=$x^$": 0})
     assert run(alike, "--rows", "Rest,=$x^$", "--figure", "out.svg") == 0
     assert "too alike" in capsys.readouterr().err
-    assert pd.read_csv("out.csv").iloc[-1].tolist() == ["'=$x^$", "Bob", 0, 0, 0, 0, 0]
+    assert pd.read_csv("out.csv").iloc[-1, :7].tolist() == ["'=$x^$", "Bob", 0, 0, 0, 0, 0]

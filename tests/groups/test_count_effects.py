@@ -62,6 +62,15 @@ def test_an_unseen_trait_that_goes_with_the_features_is_hedged():
     assert abs(gap(model.member_proba_, labels)) < plain
 
 
+@pytest.mark.parametrize("number", [0, 10])
+def test_the_notice_comes_when_groups_differ_mostly_unseen(number):
+    X, labels, groups = world(60, 100, spread=0.2, effect=1.0)
+    with pytest.warns(UncoarsenWarning, match="differ mostly in ways that the features miss"):
+        fit(X, labels, groups, some(labels, number))
+    X, labels, groups = world(60, 100, spread=1.0, effect=0.4)
+    assert 0.6 < fit(X, labels, groups, some(labels, number)).trust_ < 1
+
+
 def test_known_labels_undo_an_ecological_reversal():
     X, labels, groups = world(40, 100, spread=0.4, pull=-4.0)
     known = some(labels, 100)

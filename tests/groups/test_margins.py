@@ -7,20 +7,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from uncoarsen.core.checks import UncoarsenWarning
 from uncoarsen.core.notices import collected_notices
 from uncoarsen.groups.margins import EcologicalTable, scaling
-from uncoarsen.groups.margins.intervals import cell_variances
+from uncoarsen.groups.margins.intervals import cell_covariances
 from uncoarsen.groups.margins.rates import Rates
 from uncoarsen.groups.margins.simplex import SimplexPosterior
 
 RATES = np.array([[0.8, 0.15, 0.05], [0.1, 0.7, 0.2], [0.3, 0.3, 0.4]])
 
 
-def simulate(seed, units=80, size=400, mixing=3.0, alike=None, lean=0.0):
+def simulate_units(seed, units=80, size=400, mixing=3.0, alike=None, lean=0.0):
     rng = np.random.default_rng(seed)
     mix = rng.dirichlet(np.full(3, mixing), units)
     x = rng.multinomial(size, mix)
@@ -28,14 +29,19 @@ def simulate(seed, units=80, size=400, mixing=3.0, alike=None, lean=0.0):
         RATES if alike is None else np.stack([rng.dirichlet(alike * r, units) for r in RATES], 1)
     )
     rates = rates * ((mix @ RATES / RATES.mean(axis=0)) ** lean)[:, None]
-    cells = rng.multinomial(x, rates / rates.sum(axis=2, keepdims=True))
+    return rng.multinomial(x, rates / rates.sum(axis=2, keepdims=True))
+
+
+def simulate(seed, **options):
+    cells = simulate_units(seed, **options)
+    x = cells.sum(axis=2)
     rows, columns = pd.DataFrame(x, columns=[*"abc"]), pd.DataFrame(cells.sum(1), columns=[*"xyz"])
     return rows, columns, cells.sum(axis=0)
 
 
-def fit(rows, columns, **options):
+def fit(rows, columns, electorate=None, **options):
     with collected_notices():
-        return EcologicalTable(**options).fit(rows, columns)
+        return EcologicalTable(**options).fit(rows, columns, electorate)
 
 
 def misplaced(table, truth):
@@ -77,14 +83,13 @@ def test_the_simplex_posterior_matches_weighted_draws_from_the_flat_prior():
     np.testing.assert_allclose(np.sqrt(posterior.covariance.diagonal()), spread, rtol=0.15)
 
 
-def test_with_known_rates_the_variance_is_the_hypergeometric_one(monkeypatch):
-    monkeypatch.setattr("uncoarsen.groups.margins.intervals.LOG_RATE_SD", 0)
+def test_with_known_rates_the_variance_is_the_hypergeometric_one():
     rates, units = np.array([[0.8, 0.2], [0.4, 0.6]]), 3000
     x, y = np.tile([300.0, 200], (units, 1)), np.tile([280.0, 220], (units, 1))
     known = Rates(rates, np.zeros((4, 4)), np.ones(units))
-    found = cell_variances(known, scaling.scale_to_margins(rates, x, y))
+    found = cell_covariances(known, scaling.scale_to_margins(rates, x, y))[1]
     exact = units * stats.nchypergeom_fisher(500, 300, 280, 6).var()
-    np.testing.assert_allclose(found, exact, rtol=0.01)
+    np.testing.assert_allclose(found, exact * np.outer([1, -1, -1, 1], [1, -1, -1, 1]), rtol=0.01)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -104,6 +109,14 @@ def test_any_margins_are_matched_and_everything_is_nested(seed):
     nested = [model.minimum_, lower, low, model.table_, high, upper, model.maximum_]
     assert (np.diff(nested, axis=0) >= 0).all()
 
+    units = model.unit_cells()
+    assert (np.diff(units[["minimum", "lower", "estimate", "upper", "maximum"]]) >= 0).all()
+    assert (units["minimum"] <= cells.ravel()).all() and (cells.ravel() <= units["maximum"]).all()
+    draws, slack = model.sample(3, random_state=seed), 1e-9 * cells.sum()
+    assert np.abs(draws.sum(axis=2) - x.sum(axis=0)).max() <= slack
+    assert np.abs(draws.sum(axis=1) - y.sum(axis=0)).max() <= slack
+    assert (draws >= model.minimum_.values).all() and (draws <= model.maximum_.values).all()
+
 
 @pytest.mark.parametrize(
     ("options", "most"), [({}, 3), ({"alike": 50}, 4), ({"alike": 50, "lean": 0.5}, 5)]
@@ -121,6 +134,61 @@ def test_a_known_table_is_recovered_and_covered(options, most):
         )
     assert np.mean(errors) < most
     assert np.mean(covered) > 0.85
+
+
+def test_places_that_mislead_are_hedged():
+    """Places differ in both traits, which go together across them but not inside them."""
+    rng, errors = np.random.default_rng(0), []
+    for _ in range(10):
+        a, b = expit(rng.multivariate_normal([0, 0], [[0.5, 0.15], [0.15, 0.5]], 60)).T
+        chances = np.column_stack([a * b, a * (1 - b), (1 - a) * b, (1 - a) * (1 - b)])
+        cells = rng.multinomial(100, chances).reshape(-1, 2, 2)
+        models = [fit(cells.sum(axis=2), cells.sum(axis=1), hedge=on) for on in (True, False)]
+        errors.append([misplaced(model.table_, cells.sum(axis=0)) for model in models])
+    hedged, trusting = np.mean(errors, axis=0)
+    assert hedged < 0.6 * trusting
+
+
+@pytest.mark.parametrize("options", [{}, {"units": 6}])
+def test_draws_agree_with_the_intervals(options):
+    model = fit(*simulate(0, alike=50, **options)[:2])
+    draws = model.sample(2000, random_state=0)
+    for level in (0.5, 0.9):
+        ends = np.array(model.interval(level))
+        found = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+        assert (np.abs(found - ends) <= 1 + 0.03 * (ends[1] - ends[0])).all()
+    np.testing.assert_array_equal(model.sample(2, random_state=1), model.sample(2, random_state=1))
+
+
+def test_units_and_gaps_are_covered():
+    units, gaps = [], []
+    for seed in range(4):
+        cells = simulate_units(seed, alike=50, lean=0.5)
+        model = fit(cells.sum(axis=2), cells.sum(axis=1))
+        lower, upper = model.unit_interval()
+        units.append((lower <= cells) & (cells <= upper))
+        rates = cells.sum(axis=0) / cells.sum(axis=(0, 2))[:, None]
+        found = model.support(versus=0).assign(truth=(rates - rates[0]).ravel()).iloc[3:]
+        gaps.append(found["truth"].between(found["difference_lower"], found["difference_upper"]))
+    assert 0.85 < np.mean(units) < 0.99
+    assert np.mean(gaps) > 0.85
+
+
+def test_support_leaves_out_those_who_did_not_vote():
+    """Each unit holds one group, so the true table is certain."""
+    groups = pd.DataFrame(np.diag([100, 200, 50, 40]), columns=["a", "b", "tied", "home"])
+    votes = pd.DataFrame({"x": [30, 40, 20, 0], "y": [10, 120, 20, 0]})
+    model = fit(groups, votes, "rows")
+    found = model.support().query("column == 'x'").set_index("row")
+    assert set(found["versus"]) == {"b"}
+    for end in ("", "_lower", "_upper"):
+        np.testing.assert_allclose(found[f"support{end}"], [0.75, 0.25, 0.5, np.nan])
+        np.testing.assert_allclose(found[f"difference{end}"], [0.5, 0, 0.25, np.nan])
+    np.testing.assert_allclose(found["preferred"], [1, 0, 0.5, np.nan])
+    np.testing.assert_allclose(found["polarized"], [1, 0, 0.5, np.nan])
+    np.testing.assert_allclose(model.cells()["rate"][:3], [0.3, 0.1, 0.6])
+    with pytest.raises(ValueError, match="versus must be one of 'a', 'b', 'tied'"):
+        model.support("home")
 
 
 def test_margins_without_noise_give_their_rates_back():
@@ -171,16 +239,30 @@ def test_units_that_differ_only_by_chance_get_a_notice():
         EcologicalTable().fit(*simulate(4, mixing=1e5)[:2])
 
 
-def test_totals_that_disagree_name_the_unit_or_become_an_option():
+def test_the_bounds_of_those_who_stayed_at_home_hold():
+    rows, columns, truth = simulate(5)
+    voters = rows[["a", "b"]], columns[["x", "y"]]
+    with pytest.raises(ValueError, match=r"Unit 0 has .* differ in \d+ more.*electorate=\.$"):
+        EcologicalTable(absent="home").fit(*voters)
+    model = fit(*voters, rows.sum(axis=1), absent="home")
+    assert list(model.table_) == ["x", "y", "home"]
+    assert (model.minimum_ <= truth).all(axis=None) and (truth <= model.maximum_).all(axis=None)
+    np.testing.assert_allclose(model.table_, fit(rows, columns).table_)
+
+
+def test_an_electorate_is_paired_by_name_and_must_hold_the_votes():
     rows, columns = (f.rename(index="Hall {}".format) for f in simulate(5)[:2])
     columns.loc["Hall 7", "x"] -= 9
-    columns.loc["Hall 9", "y"] += 4
-    with pytest.raises(ValueError, match=r"Hall 7 has 400 .* 391 .* 1 more.*absent="):
+    with pytest.raises(ValueError, match=r"Hall 7 has 400 .* 391 .*electorate='rows'"):
         EcologicalTable().fit(rows, columns)
-    table = fit(rows, columns, absent="stayed home").table_
-    assert table["stayed home"].sum() == pytest.approx(9)
-    assert table.loc["stayed home"].sum() == pytest.approx(4)
-    assert list(rows) == [*"abc"]
+    assert fit(rows, columns, "rows").table_["did not vote"].sum() == pytest.approx(9)
+    assert list(columns) == [*"xyz"]
+    roll = pd.Series(400, rows.index[::-1]).mask(lambda r: r.index == "Hall 2", 430)
+    assert fit(rows, columns, roll).unit_tables_[2].sum() == pytest.approx(430)
+    with pytest.raises(ValueError, match=r"in 1 unit: Hall 7\. The first has 400 of 391"):
+        fit(rows, columns, "columns")
+    with pytest.warns(UncoarsenWarning, match="electorates differ by 30 people"):
+        EcologicalTable().fit(rows, columns, roll.to_frame("now").assign(before=400))
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def add_commands(subparsers: Any) -> None:
         help=summary,
         description=f"{summary.capitalize()}. FILE has one row a unit, such as a polling station, "
         "or one row a unit and option. "
-        "Writes one row a cell: row, column, estimate, lower, upper, minimum and maximum.",
+        "Writes one row a cell: its count and its share of the row, with intervals and bounds.",
     )
     add_table_argument(parser)
     add = parser.add_argument
@@ -25,11 +25,17 @@ def add_commands(subparsers: Any) -> None:
         text = f"the columns of counts on {what} ballot"
         add(flag, required=True, action="append", metavar=names, help=text)
     add(
+        "--electorate",
+        metavar="COL",
+        help="where a unit's two totals differ, the column of its people, voters or not; "
+        "or 'rows' or 'columns', if that side counts them all",
+    )
+    add(
         "--absent",
         nargs="?",
         const="did not vote",
         metavar="NAME",
-        help="where a unit's two totals differ, count the difference as 'did not vote', or NAME",
+        help="the option for those who did not vote, if the file has one or you want another name",
     )
     add("--level", type=float, default=0.9, metavar="P", help="the intervals' level (default: 0.9)")
     add = parser.add_argument_group("the file's shape").add_argument
@@ -40,6 +46,13 @@ def add_commands(subparsers: Any) -> None:
     add("--total", metavar="COL", help="the options hold shares or percentages of this column")
     add = parser.add_argument_group("writing the result").add_argument
     add("-o", "--output", required=True, metavar="OUT.csv", help=".csv, .tsv, .xlsx or .parquet")
+    add(
+        "--report",
+        choices=["cells", "units", "support"],
+        default="cells",
+        help="the whole table (default), each unit's table, or each row's choices among its voters",
+    )
+    add("--versus", metavar="ROW", help="with --report support, the row to compare the others with")
     add("--figure", metavar="OUT.png", help="also draw the table, as .png, .svg or .pdf")
     add("--verbatim", action="store_true", help="do not guard cells that look like formulas")
     add_reading_options(parser)
@@ -52,7 +65,7 @@ def _crosstab(args: argparse.Namespace) -> None:
     from uncoarsen.core.files import atomic_path
     from uncoarsen.core.progress import Progress
     from uncoarsen.estimate.crosstab import crosstab
-    from uncoarsen.figures.crosstab import crosstab_figure, row_percentages
+    from uncoarsen.figures.crosstab import crosstab_figure, crosstab_text
     from uncoarsen.figures.theme import themed
     from uncoarsen.tables.files.writing import check_output, save_table
 
@@ -63,9 +76,12 @@ def _crosstab(args: argparse.Namespace) -> None:
             target = Path(args.figure).expanduser()
             if target.suffix.lower() not in _PICTURES:
                 raise ValueError(f"The figure {args.figure} must end in .png, .svg or .pdf.")
+            if args.report == "units":
+                raise ValueError("--figure draws one table, so it cannot go with --report units.")
             picture = unfinished.enter_context(atomic_path(target))
         table = open_table(args, keep_totals=True)
-        own = ("unit", "option", "count", "contest", "total", "absent", "level")
+        shape = ("unit", "option", "count", "contest", "total")
+        own = (*shape, "electorate", "absent", "report", "versus", "level")
         chosen = {name: getattr(args, name) for name in own}
         with Progress("Fitting", None):
             cells = crosstab(table, args.rows, args.columns, **chosen, log=print)
@@ -73,8 +89,8 @@ def _crosstab(args: argparse.Namespace) -> None:
             with themed():
                 crosstab_figure(cells, args.level).savefig(picture, dpi=200)
         save_table(cells, args.output, inputs=[args.file], verbatim=args.verbatim)
-    shown = row_percentages(cells).to_string(float_format="{:.0f}".format, na_rep="-")
-    print(f"Estimated per cent of each row:\n{shown}")
+    if args.report != "units":
+        print(crosstab_text(cells, args.level))
     print(
         f"Wrote {len(cells):,} cells to {' and '.join(filter(None, [args.output, args.figure]))}."
     )

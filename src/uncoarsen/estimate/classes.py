@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from uncoarsen.core.arguments import option
+from uncoarsen.core.notices import notify
 from uncoarsen.groups.count.release import SHARE_ROUNDING
 from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.columns.shares import read_shares
@@ -12,7 +14,7 @@ from uncoarsen.tables.table import Table
 
 _CROSSTAB = (
     "classify needs one row a member. If each row holds a whole group's totals, such as a "
-    "precinct's, use `uncoarsen crosstab`, which estimates a cross-table from two sets of totals."
+    "precinct's, use `crosstab`, which estimates a cross-table from two sets of totals."
 )
 _ANSWERS = {"1": 1, "yes": 1, "y": 1, "true": 1, "0": 0, "no": 0, "n": 0, "false": 0}
 
@@ -68,7 +70,7 @@ def read_class_shares(
         raise ValueError(
             f"In the group {groups[at]!r}, {quoted(columns)} add up to {sums[at]:.1%} of the rows. "
             "Every row must be in exactly one class, so name a column for each, with one for "
-            "all others. If the unit was misread, use --share-unit."
+            f"all others. If the unit was misread, give {option('share_unit')}."
         )
     return shares
 
@@ -83,12 +85,12 @@ def read_known(table: Table, column: str, classes: list[str], positive: str | No
         cell = table.cite(column, int((labels.codes == meanings.index(None)).argmax()))
         if len(classes) == 1:
             remedy = f"is not 0, 1, yes or no. Name the label that {classes[0]!r} counts with "
-            remedy += "--positive."
+            remedy += f"{option('positive')}."
         else:
             remedy = f"is none of the classes {quoted(classes)}. Write labels as those names."
-        raise ValueError(f"{cell} {remedy} If it means unknown, use --missing.")
+        raise ValueError(f"{cell} {remedy} If it means unknown, give {option('missing')}.")
     if not meanings:
-        table.notice(f"{column!r} is empty, so no label is known. Check --known.", first=True)
+        notify(f"{column!r} is empty, so no label is known.")
     return np.array([*meanings, np.nan], dtype=object)[labels.codes]
 
 

@@ -5,18 +5,16 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
+from uncoarsen.core.arguments import option, setting
 from uncoarsen.core.checks import check_integer
-from uncoarsen.core.notices import collected_notices
+from uncoarsen.core.notices import collected_notices, notify, tell
+from uncoarsen.core.words import counted
 from uncoarsen.estimate.classes import read_class_shares, read_known
-from uncoarsen.estimate.extending import announce, choose_features
+from uncoarsen.estimate.extending import choose_features
 from uncoarsen.groups.count.classifier import CountLikelihoodClassifier
-from uncoarsen.tables.cells import counted, quoted
 from uncoarsen.tables.files.writing import Extended, new_names
 from uncoarsen.tables.options import FileOptions
-from uncoarsen.tables.table import Source, read_table
-
-# Below this the hedge visibly flattens the probabilities, and the user should know why.
-_DOUBTFUL_TRUST = 0.95
+from uncoarsen.tables.table import Source, Table, read_table
 
 
 def classify(
@@ -100,55 +98,53 @@ def classify(
     """
     check_integer(seed, "seed", minimum=0)
     if shares is None and (shares_group or shares_sheet):
-        raise ValueError("--shares-group and --shares-sheet describe --shares, so give that too.")
-    table = source = read_table(data, options)
-    if shares is not None:
-        source = table.beside(shares, sheet=shares_sheet)
-    keys, classes = table.names(group), source.names(share) or [source.column("")]
-    several = len(classes) > 1
-    if positive is not None and (known is None or several):
-        raise ValueError("--positive describes --known beside a single column of shares.")
-    wanted = [f"probability_{name}" for name in classes] if several else ["probability"]
-    names = new_names(table, [*wanted, "label"], prefix)
-    groups = listed = table.groups(keys)
-    own = [*keys, *table.names(known and [known])]
-    if shares is None:
-        own += classes
-    else:
-        try:
-            their_keys = source.names(shares_group or keys)
-        except ValueError as error:
-            raise ValueError(f"{error} Name its column of groups with --shares-group.") from None
-        listed = source.groups(their_keys, allow_missing=True)
-    if twice := [name for name in own if own.count(name) > 1]:
-        raise ValueError(f"{twice[0]!r} cannot hold both the groups and the shares or labels.")
-    y = read_class_shares(table, groups, source, listed, classes, share_unit)
-    labels = read_known(table, known, classes, positive) if known else None
+        given = setting("shares_group" if shares_group else "shares_sheet")
+        raise ValueError(f"{given} describes a second table, so give {option('shares')} too.")
+    with collected_notices(pass_on=True, log=log) as notices:
+        table = source = read_table(data, options)
+        if shares is not None:
+            source = table.beside(shares, sheet=shares_sheet)
+        keys, classes = table.names(group), source.names(share) or [source.column("")]
+        several = len(classes) > 1
+        if positive is not None and (known is None or several):
+            raise ValueError(
+                f"{setting('positive')} needs {option('known')} and a single column of shares."
+            )
+        wanted = [f"probability_{name}" for name in classes] if several else ["probability"]
+        names = new_names(table, [*wanted, "label"], prefix)
+        groups = listed = table.groups(keys)
+        own = [*keys, *table.names(known and [known])]
+        if shares is None:
+            own += classes
+        else:
+            listed = _listed_groups(source, shares_group or keys)
+        if twice := [name for name in own if own.count(name) > 1]:
+            raise ValueError(f"{twice[0]!r} cannot hold both the groups and the shares or labels.")
+        y = read_class_shares(table, groups, source, listed, classes, share_unit)
+        labels = read_known(table, known, classes, positive) if known else None
 
-    own += [copy for name in classes for copy in table.matches(name)]
-    X, described = choose_features(table, own, features, exclude)
-    account = f"{_account(groups, y, labels)}\n{described}"
-    if log:
-        log(account)
-    if not X.shape[1]:
-        table.notice("There are no features, so each row gets its group's share.", first=True)
-    notices = announce([*table.notices, *source.notices])
-    model = CountLikelihoodClassifier(random_state=seed)
-    with collected_notices() as warned:
+        own += [copy for name in classes for copy in table.matches(name)]
+        X, described = choose_features(table, own, features, exclude)
+        tell(f"{_account(groups, y, labels)}\n{described}")
+        if not X.shape[1]:
+            notify("There are no features, so each row gets its group's share.")
+        model = CountLikelihoodClassifier(random_state=seed)
         model.fit(X, y if several else y[classes[0]], groups=groups, known=labels)
-    if model.trust_ < _DOUBTFUL_TRUST:
-        remedy = "more known labels" if known else "--known, for a random sample of some 200 rows"
-        warned.append(
-            f"The groups in {quoted(keys)} differ in ways that the features miss, so the "
-            f"probabilities are hedged and may still be off. To settle it, give {remedy}."
-        )
-    notices += announce(warned)
 
     q = model.member_proba_
     added = [*q.T, model.classes_[q.argmax(axis=1)]] if several else [q, (q > 0.5).astype(np.int64)]
     frame = pd.DataFrame(dict(zip(names, added, strict=True)), index=table.cells.index)
     inputs = tuple(path for path in (table.path, source.path) if path)
-    return Extended(table, frame, model, account, notices, inputs)
+    return Extended(table, frame, model, notices.account, list(notices), inputs)
+
+
+def _listed_groups(source: Table, keys: str | Iterable[str]) -> np.ndarray:
+    try:
+        names = source.names(keys)
+    except ValueError as error:
+        remedy = f"Name its column of groups with {option('shares_group')}."
+        raise ValueError(f"{error} {remedy}") from None
+    return source.groups(names, allow_missing=True)
 
 
 def _span(values: pd.Series, style: str, opening: str) -> str:

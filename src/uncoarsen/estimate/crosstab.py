@@ -5,18 +5,14 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from uncoarsen.core.checks import check_fraction
+from uncoarsen.core import arguments
+from uncoarsen.core.checks import check_choice, check_fraction
 from uncoarsen.core.notices import collected_notices
-from uncoarsen.estimate.extending import announce
+from uncoarsen.groups.margins.inputs import SIDES
 from uncoarsen.groups.margins.table import EcologicalTable
 from uncoarsen.tables.counts.returns import read_returns
 from uncoarsen.tables.options import FileOptions
 from uncoarsen.tables.table import Source
-
-_ASSUMED = (
-    "minimum and maximum are certain. The estimate and its interval also assume that the people "
-    "of a row choose in much the same way in every unit, which the margins cannot confirm."
-)
 
 
 def crosstab(
@@ -29,7 +25,10 @@ def crosstab(
     count: str | None = None,
     contest: str | None = None,
     total: str | None = None,
+    electorate: str | Iterable[str] | None = None,
     absent: str | None = None,
+    report: str = "cells",
+    versus: str | None = None,
     level: float = 0.9,
     options: FileOptions | None = None,
     log: Callable[[str], None] | None = None,
@@ -51,9 +50,16 @@ def crosstab(
         In such a file, the column of contests, which ``rows`` and ``columns`` may then name.
     total : str, optional
         The column of which the options hold shares or percentages, or one such for each side.
+    electorate : str, optional
+        The column of each unit's people, voters or not, or ``"rows"`` or ``"columns"`` if that side
+        counts them all. It is needed if a unit's two totals differ.
     absent : str, optional
-        A name such as ``"did not vote"``, for a new option that makes up the difference where a
-        unit's two totals disagree. By default that is an error.
+        The name of the option for those who did not vote, by default ``"did not vote"``.
+    report : {"cells", "units", "support"}, default="cells"
+        What to return: the whole table, each unit's table, or the rows' choices among voters.
+    versus : str, optional
+        For ``report="support"``, the row with which the others are compared. By default it is the
+        one with the most voters.
     level : float, default=0.9
         The intervals' level.
     options : FileOptions, optional
@@ -64,8 +70,7 @@ def crosstab(
     Returns
     -------
     DataFrame
-        One line a cell: ``row``, ``column``, the ``estimate`` of its count over all units, the
-        interval from ``lower`` to ``upper``, and the certain bounds ``minimum`` and ``maximum``.
+        One line a cell, as `EcologicalTable.cells`, `unit_cells` or `support` gives it.
 
     Warns
     -----
@@ -78,19 +83,23 @@ def crosstab(
     >>> returns = pd.DataFrame({"Left": left, "Right": 400 - left, "Ann": 80 + 0.7 * left})
     >>> returns["Bob"] = 400 - returns["Ann"]
     >>> cells = crosstab(returns, "Left,Right", "Ann,Bob").set_index(["row", "column"])
-    >>> round(float(cells.loc[("Left", "Ann"), "estimate"] / left.sum()), 2)
+    >>> round(float(cells.loc[("Left", "Ann"), "rate"]), 2)
     0.9
     """
     check_fraction(level, "level")
+    check_choice(report, "report", ("cells", "units", "support"))
+    if versus is not None and report != "support":
+        needed = arguments.option("report", "support")
+        raise ValueError(f"{arguments.setting('versus')} needs {needed}.")
+    side = electorate if isinstance(electorate, str) and electorate in SIDES else None
+    rolls = None if side else electorate
     shape = {"unit": unit, "option": option, "count": count, "contest": contest, "total": total}
     with collected_notices(pass_on=True, log=log):
-        returns = read_returns(data, rows, columns, **shape, options=options)
-    with collected_notices() as warned:
-        model = EcologicalTable(absent=absent).fit(returns.rows, returns.columns)
-    announce(warned, general=[_ASSUMED])
-
-    parts = [model.table_, *model.interval(level), model.minimum_, model.maximum_]
-    cells = pd.MultiIndex.from_product(model.table_.axes, names=["row", "column"])
-    names = ["estimate", "lower", "upper", "minimum", "maximum"]
-    values = np.column_stack([part.to_numpy().ravel() for part in parts])
-    return pd.DataFrame(values, index=cells, columns=names).reset_index()
+        returns = read_returns(data, rows, columns, **shape, electorate=rolls, options=options)
+        people = returns.electorate if rolls else side
+        model = EcologicalTable(absent).fit(returns.rows, returns.columns, people)
+    if report == "support":
+        return model.support(versus, level)
+    if report == "units":
+        return model.unit_cells(level).assign(unit=np.repeat(returns.names, model.table_.size))
+    return model.cells(level)

@@ -10,14 +10,44 @@ from matplotlib.figure import Figure
 from uncoarsen.figures.theme import WIDTH, new_figure
 
 
-def row_percentages(cells: pd.DataFrame, value: str = "estimate") -> pd.DataFrame:
-    """Lay out one column of `crosstab`'s result as a table, in per cent of each row's people."""
-    people = cells.groupby("row", sort=False)["estimate"].transform("sum")
-    shares = cells.assign(share=100 * cells[value] / people.where(people > 0))
-    table = shares.pivot(index="row", columns="column", values="share")
+def row_percentages(cells: pd.DataFrame, value: str = "rate") -> pd.DataFrame:
+    """Lay out one column of fractions in `crosstab`'s result as a table, in per cent."""
+    table = 100 * cells.pivot(index="row", columns="column", values=value)
     return table.loc[cells["row"].unique(), cells["column"].unique()].rename_axis(
         index=None, columns=None
     )
+
+
+def _with_ends(cells: pd.DataFrame, value: str) -> list[pd.DataFrame]:
+    return [row_percentages(cells, value + end) for end in ("", "_lower", "_upper")]
+
+
+def _shown(cells: pd.DataFrame) -> tuple[str, str]:
+    return ("support", "voters") if "support" in cells else ("rate", "people")
+
+
+def _written(cells: pd.DataFrame, value: str) -> str:
+    share, lower, upper = (t.map("{:z.0f}".format) for t in _with_ends(cells, value))
+    return (share + " (" + lower + " to " + upper + ")").mask(share == "nan", "-").to_string()
+
+
+def crosstab_text(cells: pd.DataFrame, level: float = 0.9) -> str:
+    """Write how each row divides among the columns and, for voters, how the rows compare."""
+    value, who = _shown(cells)
+    parts = [
+        f"Per cent of each row's {who}, with {100 * level:g}% intervals:",
+        _written(cells, value),
+    ]
+    if value == "support":
+        versus = cells["versus"].iloc[0]
+        if len(others := cells[cells["row"] != versus]):
+            parts += [f"Less that of {versus}, in points:", _written(others, "difference")]
+        chances = row_percentages(cells, "preferred")
+        parts += [
+            "Probability of being the row's first choice, in per cent:",
+            chances.to_string(float_format="{:.0f}".format, na_rep="-"),
+        ]
+    return "\n".join(parts)
 
 
 def _label(name: object, width: int) -> str:
@@ -27,7 +57,8 @@ def _label(name: object, width: int) -> str:
 
 def crosstab_figure(cells: pd.DataFrame, level: float = 0.9) -> Figure:
     """Draw how each row divides among the columns, with each cell's interval."""
-    share, lower, upper = (row_percentages(cells, end) for end in ("estimate", "lower", "upper"))
+    value, who = _shown(cells)
+    share, lower, upper = _with_ends(cells, value)
     n_rows, n_columns = share.shape
     figure, axes = new_figure(height=1.3 + 0.6 * n_rows, width=max(WIDTH, 1.8 + n_columns))
     sns.heatmap(share.to_numpy(), vmin=0, vmax=100, cmap="Blues", cbar=False, linewidths=2, ax=axes)
@@ -44,5 +75,5 @@ def crosstab_figure(cells: pd.DataFrame, level: float = 0.9) -> Figure:
     )
     axes.set_xticks(np.arange(n_columns) + 0.5, [_label(name, 12) for name in share], rotation=0)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
-    axes.set_xlabel(f"Estimated share of each row's people, with its {100 * level:g}% interval")
+    axes.set_xlabel(f"Estimated share of each row's {who}, with its {100 * level:g}% interval")
     return figure

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_integer, suggest
 from uncoarsen.core.encoding import FeatureEncoder, as_frame
 
@@ -31,7 +32,7 @@ def _cut(order: NDArray[np.intp], n_groups: int) -> NDArray[np.intp]:
     return groups
 
 
-def _labels(labels: Any) -> NDArray[np.float64]:
+def _labels(labels: Any) -> Floats:
     if np.ndim(labels) != 1:
         raise ValueError(f"labels must have one entry a row; got shape {np.shape(labels)}.")
     column = pd.Series(labels)
@@ -186,7 +187,7 @@ def column_groups(X: Any, column: Any) -> NDArray[np.intp]:
     return codes
 
 
-def group_shares(labels: Any, groups: Any) -> NDArray[np.float64]:
+def group_shares(labels: Any, groups: Any) -> Floats:
     """Replace each row's label by the share of positives in its group.
 
     Parameters

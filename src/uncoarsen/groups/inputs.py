@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.encoding import to_pandas
 from uncoarsen.core.notices import notify
 
@@ -30,7 +31,7 @@ class GroupShares:
     codes: NDArray[np.intp]
     names: NDArray[Any]
     sizes: NDArray[np.intp]
-    shares: NDArray[np.float64]
+    shares: Floats
 
     @property
     def n_groups(self) -> int:
@@ -54,7 +55,7 @@ def _column(values: Any, name: str, n_rows: int) -> pd.Series:
     return pd.Series(values).reset_index(drop=True)
 
 
-def _shares(y: Any, n_rows: int) -> NDArray[np.float64]:
+def _shares(y: Any, n_rows: int) -> Floats:
     column = _column(y, "y", n_rows)
     values = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     if np.isnan(values).any():

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr, softmax
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.count.counted import CHUNK_ROWS, Counted
-from uncoarsen.groups.count.likelihood import Floats
 from uncoarsen.groups.count.posterior import Candidates
 from uncoarsen.groups.count.priors import Family
 from uncoarsen.groups.count.several import contrasts

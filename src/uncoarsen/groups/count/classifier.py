@@ -10,22 +10,27 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from uncoarsen.core.arguments import option
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice
 from uncoarsen.core.encoding import as_frame
 from uncoarsen.core.estimators import FrameInputMixin, record_features
 from uncoarsen.core.notices import notify
 from uncoarsen.core.threads import one_thread_if_small
 from uncoarsen.groups.count.average import mirror_probability, probabilities
+from uncoarsen.groups.count.context import features_differ
 from uncoarsen.groups.count.counted import Counted
 from uncoarsen.groups.count.features import Standardiser
 from uncoarsen.groups.count.hedge import Hedge
-from uncoarsen.groups.count.likelihood import Floats, Indices, member_probabilities
+from uncoarsen.groups.count.likelihood import Indices, member_probabilities
 from uncoarsen.groups.count.release import read_release
 from uncoarsen.groups.count.search import search_models
 from uncoarsen.groups.count.several import class_probabilities, contrasts
 
 #: A fit warns when `mirror_probability_` is above this.
 MIRROR_WARNING = 0.1
+#: It also warns when `trust_` is below this. In real places, features then add little to a share.
+TRUST_WARNING = 0.6
 _FAMILIES = ["constant", "linear", "clusters", "kernel", "terms", "prior"]
 
 
@@ -47,8 +52,8 @@ class CountLikelihoodClassifier(FrameInputMixin, ClassifierMixin, BaseEstimator)
         Whether groups may differ in ways that their members' features miss. Switch it off only if
         you know that the groups were formed at random or from the features.
     hedge : bool, default=True
-        Whether to flatten the probabilities where such differences may go with the features. Switch
-        it off if you know that they are unrelated.
+        Whether to flatten the probabilities where such differences may go with the features, as
+        far as real places have called for. Switch it off if you know that they are unrelated.
     random_state : int, RandomState or None, default=None
         Chooses the rows from which the curved features are built.
 
@@ -78,7 +83,8 @@ class CountLikelihoodClassifier(FrameInputMixin, ClassifierMixin, BaseEstimator)
     Warns
     -----
     UncoarsenWarning
-        If `mirror_probability_` is above 0.1, or a share is not a whole number of rows.
+        If `mirror_probability_` is above 0.1, `trust_` is below 0.6, or a share is not a whole
+        number of rows.
 
     Notes
     -----
@@ -102,10 +108,6 @@ class CountLikelihoodClassifier(FrameInputMixin, ClassifierMixin, BaseEstimator)
 
     # With metadata routing on, a Pipeline passes these without being asked.
     __metadata_request__fit = {"groups": True, "known": True}
-    # A model pickled before these existed reads them here.
-    group_effects = hedge = True
-    _modelled: Indices = np.arange(2)
-    _hedge = Hedge()
 
     def __init__(
         self,
@@ -174,7 +176,9 @@ class CountLikelihoodClassifier(FrameInputMixin, ClassifierMixin, BaseEstimator)
             self.group_effect_ += float(weights @ family.models.group_effect)
             doubt += float(weights @ (family.models.group_effect > 0))
         p = probabilities(self._families, data, len(modelled))
-        n_known, doubt = int((release.known >= 0).sum()), doubt * self.hedge
+        n_known = int((release.known >= 0).sum())
+        # Features that are dealt at random cannot stand in for a trait of the group.
+        doubt *= bool(doubt and self.hedge) and features_differ(values, release.codes)
         self._hedge = hedge = Hedge.fit(p, release.codes, release.counts, n_known, doubt)
         self.trust_, p = hedge.trust, hedge(p)
         if hedge.trust < 1:
@@ -195,6 +199,14 @@ class CountLikelihoodClassifier(FrameInputMixin, ClassifierMixin, BaseEstimator)
                 f"image: {doubted} the wrong way round with probability "
                 f"{self.mirror_probability_:.0%}. Use more groups, groups whose shares differ "
                 "more, a few known labels, or a prior from earlier data."
+            )
+        if self.trust_ < TRUST_WARNING:
+            notify(
+                f"The {len(release.counts):,} groups differ mostly in ways that the features miss. "
+                "What goes together across such groups often does not inside them, so only "
+                f"{self.trust_:.0%} of the features' apparent effect is kept, and it may point the "
+                f"wrong way. The labels of {'more' if n_known else 'some 200'} random rows, given "
+                f"with {option('known')}, would tell."
             )
         return self
 

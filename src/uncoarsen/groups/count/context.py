@@ -7,14 +7,15 @@ some, each group's typical features become further features, which the model may
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import chdtrc
+from scipy.special import chdtrc, fdtrc
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.count.features import LinearMap
-from uncoarsen.groups.count.likelihood import Floats, Indices
+from uncoarsen.groups.count.likelihood import Indices
 
 _DIRECTIONS = 8  # Groups seldom differ in more ways than this, and each costs time
 _MARGIN = 3.0  # Random groups pass for different ones in under exp(-3² / 2), or 1%, of releases
-_LEVEL = 0.01  # The same rate of false alarms for the counts
+_LEVEL = 0.01  # The same rate of false alarms for the counts, and for single features
 
 
 def counts_differ(counts: Indices) -> bool:
@@ -22,6 +23,15 @@ def counts_differ(counts: Indices) -> bool:
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     statistic = ((counts - expected) ** 2 / np.maximum(expected, 1e-12)).sum()
     return bool(chdtrc((len(counts) - 1) * (counts.shape[1] - 1), statistic) < _LEVEL)
+
+
+def features_differ(values: Floats, codes: Indices) -> bool:
+    """Say whether any centred column differs between groups by more than chance explains."""
+    sizes, total = np.bincount(codes), np.einsum("nd,nd->d", values, values)
+    between, free = sizes @ group_means(values, codes) ** 2, len(sizes) - 1
+    spare = max(len(codes) - len(sizes), 1)
+    ratio = np.max(between / np.maximum(total - between, 1e-12), initial=0) * spare / free
+    return bool(fdtrc(free, spare, ratio) * max(len(total), 1) < _LEVEL)
 
 
 class ContextMap:

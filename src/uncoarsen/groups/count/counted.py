@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from uncoarsen.groups.count.likelihood import Floats, Indices
+from uncoarsen.core.arrays import Floats
+from uncoarsen.groups.count.likelihood import Indices
 from uncoarsen.groups.count.posterior import CountLikelihood, fit_candidates
 from uncoarsen.groups.count.priors import Family
 from uncoarsen.groups.count.several import SeveralCounts

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.extmath import randomized_svd
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.encoding import FeatureEncoder
-from uncoarsen.groups.count.likelihood import Floats
 
 _NEIGHBOURS = 10
 _GRAPH_SIZE = 500

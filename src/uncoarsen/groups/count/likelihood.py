@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-Floats = NDArray[np.float64]
+from uncoarsen.core.arrays import Floats
+
 Indices = NDArray[np.intp]
 
 #: Groups up to this size get the exact likelihood while fitting.

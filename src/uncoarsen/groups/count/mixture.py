@@ -10,8 +10,9 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.count.features import LinearMap
-from uncoarsen.groups.count.likelihood import Floats, Indices
+from uncoarsen.groups.count.likelihood import Indices
 from uncoarsen.groups.count.several import contrasts
 
 _ROWS = 1000  # Enough to place a few clouds

@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.count.likelihood import (
     EXACT_SIZE,
     LOGIT_LIMIT,
-    Floats,
     Indices,
     attenuation,
     exact_count,

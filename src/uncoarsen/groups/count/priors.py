@@ -11,9 +11,10 @@ from itertools import product
 import numpy as np
 from scipy.special import logit
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.count.context import ContextMap
 from uncoarsen.groups.count.features import GraphMap, KernelMap, LinearMap
-from uncoarsen.groups.count.likelihood import Floats, Indices
+from uncoarsen.groups.count.likelihood import Indices
 from uncoarsen.groups.count.posterior import Candidates
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.encoding import as_frame
 from uncoarsen.core.notices import collected_notices, notify
-from uncoarsen.groups.count.likelihood import Floats, Indices
+from uncoarsen.groups.count.likelihood import Indices
 from uncoarsen.groups.inputs import GroupShares, check_shares
 
 #: Published shares are rounded to whole percentages at worst.

@@ -9,11 +9,12 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import logsumexp, softmax
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.count import priors
 from uncoarsen.groups.count.context import ContextMap, counts_differ
 from uncoarsen.groups.count.counted import Counted
 from uncoarsen.groups.count.features import GraphMap, KernelMap, LinearMap
-from uncoarsen.groups.count.likelihood import Floats, Indices
+from uncoarsen.groups.count.likelihood import Indices
 from uncoarsen.groups.count.mixture import MixtureMap
 from uncoarsen.groups.count.priors import Family, Prior, Unseen
 from uncoarsen.groups.count.several import contrasts

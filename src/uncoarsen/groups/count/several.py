@@ -14,9 +14,9 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.special import softmax, xlogy
 
+from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.count.likelihood import (
     LOGIT_LIMIT,
-    Floats,
     Indices,
     attenuation,
     padded_groups,

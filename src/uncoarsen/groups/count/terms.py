@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from uncoarsen.groups.count.likelihood import VARIANCE_FLOOR, Floats, Indices
+from uncoarsen.core.arrays import Floats
+from uncoarsen.groups.count.likelihood import VARIANCE_FLOOR, Indices
 
 _COLUMNS = 24  # The features that are searched
 _MAX_TERMS = 48

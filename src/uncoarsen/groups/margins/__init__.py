@@ -2,7 +2,8 @@
 
 Start at `table`, which holds the estimator. `rates` learns how each row divides among the columns,
 with `simplex` to keep those rates between 0 and 1. `scaling` fits them to each unit's margins and
-gives the bounds, `intervals` says how far the result may be out, and `inputs` checks the counts.
+gives the bounds. `hedge` decides how far to believe the result, `intervals` turns what doubt is
+left into intervals and draws, and `inputs` checks the counts.
 """
 
 from uncoarsen.groups.margins.table import EcologicalTable

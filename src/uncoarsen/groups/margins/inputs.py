@@ -5,9 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from uncoarsen.core.arguments import option, setting
+from uncoarsen.core.checks import check_choice
 from uncoarsen.core.encoding import to_pandas
 from uncoarsen.core.notices import notify
+from uncoarsen.core.words import counted
 
+SIDES = ["rows", "columns"]
 # The fit inverts matrices with a row for each cell, and takes minutes at this size.
 MOST_CELLS = 1600
 # Totals this close differ by the rounding of fractional counts, not by a person.
@@ -38,19 +42,19 @@ def _counts(given: Any, side: str) -> pd.DataFrame:
     return values
 
 
-def _paired(rows: pd.DataFrame, columns: pd.DataFrame, by_label: bool) -> pd.DataFrame:
+def _paired(rows: pd.DataFrame, columns: pd.DataFrame, by_label: bool, side: str) -> pd.DataFrame:
     """Return `columns` with its units in the order of `rows`."""
     if len(rows) != len(columns):
         raise ValueError(
-            f"rows has {len(rows):,} units and columns has {len(columns):,}. "
+            f"rows has {len(rows):,} units and {side} has {len(columns):,}. "
             "Give both one line for each unit."
         )
     if by_label and not rows.index.equals(columns.index):
         strays = rows.index[~rows.index.isin(columns.index)]
         if len(strays) or rows.index.has_duplicates:
-            problem = f"unit {strays[0]} is not in columns" if len(strays) else "some repeat"
+            problem = f"unit {strays[0]} is not in {side}" if len(strays) else "some repeat"
             raise ValueError(
-                f"rows and columns label their units differently: {problem}. Give both the same "
+                f"rows and {side} label their units differently: {problem}. Give both the same "
                 "index, or pair them by position with reset_index(drop=True)."
             )
         return columns.loc[rows.index]
@@ -73,13 +77,57 @@ def _refuse_shares(rows: pd.DataFrame, columns: pd.DataFrame) -> None:
         )
 
 
-def read_margins(rows: Any, columns: Any, absent: str | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _named(units: pd.Index, most: int = 5) -> str:
+    return ", ".join(map(str, units[:most])) + ", ..." * (len(units) > most)
+
+
+def _everybody(totals: pd.DataFrame, electorate: Any, by_label: bool) -> pd.Series:
+    """Return each unit's number of people, given its `totals` in the rows and in the columns."""
+    if isinstance(electorate, str):
+        return totals[check_choice(electorate, "electorate", SIDES)]
+    if electorate is not None:
+        rolls = to_pandas(electorate)
+        by_label &= isinstance(rolls, pd.Series | pd.DataFrame)
+        rolls = _counts(pd.DataFrame(rolls) if np.ndim(rolls) else rolls, "electorate")
+        rolls = _paired(totals, rolls, by_label, "electorate")
+        if changed := (rolls.max(axis=1) - rolls.min(axis=1)).sum():
+            notify(
+                f"The electorates differ by {changed:,.0f} people, so each unit's larger one is "
+                "used. The bounds hold if nobody is missing from it."
+            )
+        return rolls.max(axis=1)
+    differ = _exceeds(totals.max(axis=1), totals.min(axis=1))
+    if not differ.any():
+        return totals["rows"]
+    first, others = totals[differ].iloc[0], differ.sum() - 1
+    larger = totals.sum().idxmax()
+    whole = not _exceeds(totals.max(axis=1), totals[larger]).any()
+    raise ValueError(
+        f"Unit {first.name} has {first['rows']:,.10g} people in the rows and "
+        f"{first['columns']:,.10g} in the columns"
+        + f", and the totals differ in {others:,} more"
+        * bool(others)
+        + ". Check that no option is left out. If some did not vote, the totals cannot tell how "
+        f"many: give each unit's number of people, voters or not, with {option('electorate')}."
+        + f" If the {larger} count them all, give {option('electorate', larger)}."
+        * whole
+    )
+
+
+def _exceeds(counts: pd.Series, limit: pd.Series) -> np.ndarray:
+    return (counts - limit > np.minimum(_SAME_TOTAL * limit, 0.5)).to_numpy()
+
+
+def read_margins(
+    rows: Any, columns: Any, electorate: Any, absent: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return both tables as floats, with the same units in the same order and equal totals.
 
-    If `absent` is given, it names a new option on each side where a unit's total falls short.
+    Whatever a side lacks of the `electorate` goes to its option `absent`.
     """
     x, y = _counts(rows, "rows"), _counts(columns, "columns")
-    y = _paired(x, y, isinstance(rows, pd.DataFrame) and isinstance(columns, pd.DataFrame))
+    labelled = isinstance(rows, pd.DataFrame)
+    y = _paired(x, y, labelled and isinstance(columns, pd.DataFrame), "columns")
     if not (x.any(axis=None) and y.any(axis=None)):
         side = "columns" if x.any(axis=None) else "rows"
         raise ValueError(f"Every count in the {side} is zero, so there is no table to estimate.")
@@ -89,19 +137,16 @@ def read_margins(rows: Any, columns: Any, absent: str | None) -> tuple[pd.DataFr
             f"The table would have {cells:,} cells, and the limit is {MOST_CELLS:,}. "
             "Add the smallest options together as one."
         )
-    in_rows, in_columns = x.to_numpy().sum(axis=1), y.to_numpy().sum(axis=1)
-    gap = in_rows - in_columns
-    gap[np.abs(gap) <= np.minimum(_SAME_TOTAL * in_rows, 0.5)] = 0
-    if gap.any() and absent is None:
-        first, others = np.flatnonzero(gap)[0], np.count_nonzero(gap) - 1
+    totals = pd.DataFrame(np.column_stack([x.sum(axis=1), y.sum(axis=1)]), x.index, SIDES)
+    people = _everybody(totals, electorate, labelled)
+    if (over := _exceeds(totals.max(axis=1), people)).any():
         raise ValueError(
-            f"Unit {x.index[first]} has {in_rows[first]:,.10g} people in the rows and "
-            f"{in_columns[first]:,.10g} in the columns"
-            + (f", and the totals differ in {others:,} more" if others else "")
-            + '. Check that no option is left out, or count the difference with absent="did not '
-            'vote" (--absent on the command line).'
+            f"More are counted than {setting('electorate')} allows in "
+            f"{counted(over.sum(), 'unit')}: {_named(x.index[over])}. The first has "
+            f"{totals[over].iloc[0].max():,.10g} of {people[over].iloc[0]:,.10g}. Correct "
+            "these units, or merge each with a neighbour."
         )
-    for frame, short in ((x, np.maximum(-gap, 0)), (y, np.maximum(gap, 0))):
-        if short.any():
-            frame[absent] = frame.get(absent, 0) + short
+    for frame, side in zip((x, y), SIDES, strict=True):
+        if (short := _exceeds(people, totals[side])).any():
+            frame[absent] = frame.get(absent, 0) + short * (people - totals[side]).to_numpy()
     return x, y

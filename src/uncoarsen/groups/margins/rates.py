@@ -17,17 +17,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from uncoarsen.groups import learned
 from uncoarsen.groups.margins.scaling import blocks, representatives
 from uncoarsen.groups.margins.simplex import SimplexPosterior
 
 # Tails heavy enough that one miscounted unit cannot steer the fit. From 6 to 30 do as well.
 DEGREES_OF_FREEDOM = 10.0
-# Where a column is 1% more popular, everyone's odds of choosing it rise by about this many per
-# cent. Known cross-tables of ballots, surveys and voter rolls give 0.3 to 0.8; the prior reaches 0.
-LEAN, LEAN_SD = 0.4, 0.3
-# Units' own quirks may follow their mix in any other way too, as closely as they would by chance
-# in this many units. So more units never remove all doubt.
-CHANCE_UNITS = 30.0
 # The covariance has only roughly the multinomial's shape, so it counts for at most this many units.
 SHAPE_UNITS = 1000.0
 # A vague log-normal prior on rho. It decides only when there are hardly more units than rows.
@@ -181,11 +176,15 @@ class _Fit:
 
         # Units that differ by no more than chance give no reason to expect a context.
         differing = self.size @ (1 - self._chance_part(dispersion)) / self.size.sum() * self.calm
+        # Where a column is 1% more popular, everyone's odds of choosing it rise by about LEAN %.
         lean = differing * ((self.rates - self.popularity) / self.popularity).ravel()
-        prior = LEAN_SD**2 * np.outer(lean, lean)
-        prior += np.linalg.pinv(quirks, 1e-9, hermitian=True) * self.rho * self.calm / CHANCE_UNITS
+        prior = learned.LEAN_SD**2 * np.outer(lean, lean)
+        # Units' own quirks may follow their mix in any other way too, as closely as they would by
+        # chance in CHANCE_UNITS units. So more units never remove all doubt.
+        by_chance = self.rho * self.calm / learned.CHANCE_UNITS
+        prior += np.linalg.pinv(quirks, 1e-9, hermitian=True) * by_chance
         doubt = np.linalg.solve(np.eye(len(prior)) + prior @ context_information, prior)
-        to_prior = LEAN * lean - self.context.ravel()
+        to_prior = learned.LEAN * lean - self.context.ravel()
         context_move = to_prior + doubt @ (context_score - context_information @ to_prior)
         score = score - cross @ context_move
         information = information - cross @ doubt @ cross.T

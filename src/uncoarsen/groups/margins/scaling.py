@@ -29,14 +29,18 @@ def representatives(importance: np.ndarray, most: int) -> tuple[np.ndarray, np.n
     return picks, times * step / importance[picks]
 
 
+def unit_bounds(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return the least and the most that each unit's cells can hold: shape (2, units, R, C)."""
+    rows, columns = x[:, :, None], y[:, None, :]
+    high = np.minimum(rows, columns)
+    return np.array([np.clip(rows + columns - rows.sum(axis=1, keepdims=True), 0, high), high])
+
+
 def bounds(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the least and the most that each cell can hold, summed over the units."""
-    low, high = np.zeros((2, x.shape[1], y.shape[1]))
-    for block in blocks(len(x), low.size):
-        rows, columns = x[block, :, None], y[block, None, :]
-        low += np.maximum(rows + columns - rows.sum(axis=1, keepdims=True), 0).sum(axis=0)
-        high += np.minimum(rows, columns).sum(axis=0)
-    return np.minimum(low, high), high
+    runs = blocks(len(x), x.shape[1] * y.shape[1])
+    low, high = np.sum([unit_bounds(x[run], y[run]).sum(axis=1) for run in runs], axis=0)
+    return low, high
 
 
 def scale_to_margins(pattern: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:

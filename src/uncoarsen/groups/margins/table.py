@@ -4,25 +4,28 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from uncoarsen.core.checks import check_fraction
+from uncoarsen.core.arguments import setting
+from uncoarsen.core.arrays import Floats
+from uncoarsen.core.checks import check_choice, check_fraction, check_integer
 from uncoarsen.core.notices import notify
 from uncoarsen.core.threads import one_thread
+from uncoarsen.groups import learned
+from uncoarsen.groups.margins.hedge import independent, read_both_ways
 from uncoarsen.groups.margins.inputs import read_margins
-from uncoarsen.groups.margins.intervals import bounded_interval, cell_variances
+from uncoarsen.groups.margins.intervals import bounded_interval, draw_tables, unit_doubts
 from uncoarsen.groups.margins.rates import fit_rates
-from uncoarsen.groups.margins.scaling import bounds, scale_to_margins
+from uncoarsen.groups.margins.reports import cell_report, support_report
+from uncoarsen.groups.margins.scaling import bounds, unit_bounds
 
-# A reading's weight falls with this power of its dispersion. At 1 a wrong reading still shows in
-# simulations where the other is exactly right; at 2 the intervals on real tables are too short.
-PREFERENCE = 1.5
+ABSENT = "did not vote"
 # An option with half the vote then varies by under 3.5 points from unit to unit.
 ALIKE = 0.005
 # Intervals that keep more than this much of the bounds have added little to them.
 VAGUE = 0.6
+_DRAWS = 4000  # a probability is then within a point or two
 
 
 def _contrast(counts: np.ndarray) -> float:
@@ -32,23 +35,15 @@ def _contrast(counts: np.ndarray) -> float:
     return float(max(local - overall, 0) / (1 - overall))
 
 
-def _estimate(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each unit's table and the variance of their sum, for counts with nothing empty."""
+def _estimate(x: Floats, y: Floats, hedge: bool) -> tuple[Floats, Floats, float]:
+    """Return the units' tables, the covariance of their sum, and the trust. Nothing is empty."""
     if 1 in (x.shape[1], y.shape[1]):
-        tables = x[:, :, None] * y[:, None, :] / x.sum(axis=1)[:, None, None]
-        return tables, np.zeros(tables.shape[1:])
-    forward, backward = fit_rates(x, y), fit_rates(y, x)
-    tables = scale_to_margins(forward.mean, x, y)
-    mirrored = scale_to_margins(backward.mean, y, x)
-    one, other = cell_variances(forward, tables), cell_variances(backward, mirrored).T
-    gap = tables.sum(axis=0) - mirrored.sum(axis=0).T
-    # Margins do not say which side explains the other. The reading that needs fewer differences
-    # between units counts for more.
-    misfit = np.log(backward.dispersion / forward.dispersion)
-    weight = expit(PREFERENCE * np.average(misfit, weights=x.sum(axis=1)))
-    tables *= weight
-    tables += (1 - weight) * mirrored.transpose(0, 2, 1)
-    return tables, weight * one + (1 - weight) * other + weight * (1 - weight) * gap**2
+        return independent(x, y), np.zeros((x.shape[1] * y.shape[1],) * 2), 1.0
+    tables, evidence = read_both_ways(x, y, fit_rates(x, y), fit_rates(y, x))
+    trust = evidence.trust() if hedge else 1.0
+    tables *= trust
+    tables += (1 - trust) * independent(x, y)
+    return tables, evidence.covariance(trust), trust
 
 
 class EcologicalTable(BaseEstimator):
@@ -56,14 +51,18 @@ class EcologicalTable(BaseEstimator):
 
     The model learns one table of rates from how the units' margins move together, and scales it
     to match each unit exactly. It allows for units that differ by more than chance, and for people
-    who lean towards what is popular around them. It uses no names and no random numbers, and
-    exchanging `rows` and `columns` only transposes the answer.
+    who lean towards what is popular around them. It then moves towards independence inside each
+    unit, as far as known tables with such margins have called for. The fit uses no names and no
+    random numbers, and exchanging `rows` and `columns` only transposes the answer.
 
     Parameters
     ----------
     absent : str, optional
-        A name such as ``"did not vote"``. Where a unit's two totals differ, the difference goes
-        to an option of this name on the side that falls short. By default that is an error.
+        The name of the option for those who did not vote, by default ``"did not vote"``. It gets
+        whatever a side lacks of the electorate, and `support` leaves it out.
+    hedge : bool, default=True
+        Whether to move towards independence. Switch it off if you know that a row's people choose
+        alike wherever they live.
 
     Attributes
     ----------
@@ -76,6 +75,8 @@ class EcologicalTable(BaseEstimator):
     contrast_ : float
         The part of the variance of people's options that lies between units, on the side where it
         is smaller: 0 if all units are alike, and 1 if each holds one option only.
+    trust_ : float
+        The weight of the model in each unit's table. Independence has the rest.
 
     Warns
     -----
@@ -94,10 +95,11 @@ class EcologicalTable(BaseEstimator):
     [0.9, 0.2]
     """
 
-    def __init__(self, absent: str | None = None) -> None:
+    def __init__(self, absent: str | None = None, *, hedge: bool = True) -> None:
         self.absent = absent
+        self.hedge = hedge
 
-    def fit(self, rows: Any, columns: Any) -> Self:
+    def fit(self, rows: Any, columns: Any, electorate: Any = None) -> Self:
         """Estimate the table.
 
         Parameters
@@ -105,31 +107,36 @@ class EcologicalTable(BaseEstimator):
         rows, columns : DataFrame or array of shape (units, R) and (units, C)
             Counts of the same people, classed in two ways. Two pandas frames are paired by their
             index, and anything else by position.
+        electorate : array-like of shape (units,), "rows" or "columns", optional
+            Each unit's number of people, voters or not, or the side that counts them all. It is
+            needed if a unit's two totals differ. Of a table with several, the largest is used.
 
         Returns
         -------
         self
         """
         if self.absent is not None and not (isinstance(self.absent, str) and self.absent.strip()):
-            raise ValueError(f'absent must be a name such as "did not vote"; got {self.absent!r}.')
-        rows, columns = read_margins(rows, columns, self.absent)
+            raise ValueError(f"{setting('absent')} must be a name; got {self.absent!r}.")
+        check_choice(self.hedge, "hedge", (True, False))
+        rows, columns = read_margins(rows, columns, electorate, self.absent or ABSENT)
         x, y = rows.to_numpy(), columns.to_numpy()
         units, used_rows, used_columns = x.any(axis=1), x.any(axis=0), y.any(axis=0)
         used = x[np.ix_(units, used_rows)], y[np.ix_(units, used_columns)]
         with one_thread():
-            tables, variance = _estimate(*used)
+            tables, covariance, self.trust_ = _estimate(*used, self.hedge)
 
         self.unit_tables_ = np.zeros((len(x), x.shape[1], y.shape[1]))
         self.unit_tables_[np.ix_(units, used_rows, used_columns)] = tables
-        self._variance = np.zeros(self.unit_tables_.shape[1:])
-        self._variance[np.ix_(used_rows, used_columns)] = variance
+        cells = np.outer(used_rows, used_columns).ravel()
+        self._covariance, self._units = np.zeros((len(cells),) * 2), rows.index
+        self._covariance[np.ix_(cells, cells)] = covariance
         self._whole = not ((x % 1).any() or (y % 1).any())
         low, high = bounds(x, y)
         self.table_, self.minimum_, self.maximum_ = (
-            pd.DataFrame(cells, index=rows.columns, columns=columns.columns)
-            for cells in (np.clip(self.unit_tables_.sum(axis=0), low, high), low, high)
+            pd.DataFrame(part, index=rows.columns, columns=columns.columns)
+            for part in (np.clip(self.unit_tables_.sum(axis=0), low, high), low, high)
         )
-        self.contrast_ = min(map(_contrast, used)) if min(variance.shape) > 1 else 0.0
+        self.contrast_ = min(map(_contrast, used)) if min(tables.shape[1:]) > 1 else 0.0
         self._say_if_little_is_known(len(tables))
         return self
 
@@ -144,14 +151,97 @@ class EcologicalTable(BaseEstimator):
         level : float, default=0.9
             The share of cells that the intervals should cover.
         """
-        check_is_fitted(self, "table_")
-        table, low, high = (f.to_numpy() for f in (self.table_, self.minimum_, self.maximum_))
+        table, low, high = self._table_and_bounds()
         level = check_fraction(level, "level")
-        lower, upper = bounded_interval(table, self._variance, low, high, level)
+        lower, upper = bounded_interval(table, self._variances(), low, high, level)
         if self._whole:
             lower, upper = np.floor(lower), np.ceil(upper)
         labels = {"index": self.table_.index, "columns": self.table_.columns}
         return pd.DataFrame(lower, **labels), pd.DataFrame(upper, **labels)
+
+    def unit_interval(self, level: float = 0.9) -> tuple[Floats, Floats]:
+        """Return the ends of an interval for each cell of `unit_tables_`, in its shape."""
+        level, limits = check_fraction(level, "level"), self._unit_bounds()
+        for block, doubts in unit_doubts(self.unit_tables_, self._variances()):
+            low, high = limits[:, block]
+            tables = self.unit_tables_[block].clip(low, high)
+            variance = np.tensordot(learned.UNIT_SPREAD, doubts, 1)
+            ends = bounded_interval(tables, variance, low, high, level)
+            # A unit's cell may hold a handful, so rounding outwards would cover far too often.
+            lower, upper = np.rint(ends) if self._whole else ends
+            limits[:, block] = np.minimum(lower, tables), np.maximum(upper, tables)
+        return limits[0], limits[1]
+
+    def sample(self, n_draws: int, random_state: Any = None) -> Floats:
+        """Draw tables that the people may have cast, to carry the doubt into any statistic.
+
+        Parameters
+        ----------
+        n_draws : int
+        random_state : int, Generator or None, default=None
+
+        Returns
+        -------
+        ndarray of shape (n_draws, R, C)
+            Each has the margins of `table_` and lies within the bounds. Each cell's quantiles are
+            those of `interval`. The counts are not rounded.
+        """
+        (table, low, high), rng = self._table_and_bounds(), np.random.default_rng(random_state)
+        n_draws = check_integer(n_draws, "n_draws")
+        return draw_tables(table, self._covariance, low, high, n_draws, rng)
+
+    def cells(self, level: float = 0.9) -> pd.DataFrame:
+        """Return one line a cell, with its count, interval, bounds and share of its row.
+
+        The columns are ``row``, ``column``, ``estimate``, ``lower``, ``upper``, ``minimum``,
+        ``maximum``, ``rate``, ``rate_lower`` and ``rate_upper``.
+        """
+        table, low, high = self._table_and_bounds()
+        return cell_report([table, *self.interval(level), low, high], self.table_.axes)
+
+    def unit_cells(self, level: float = 0.9) -> pd.DataFrame:
+        """Return one line for each ``unit`` and cell, with the columns of `cells`."""
+        lower, upper = self.unit_interval(level)
+        parts = [self.unit_tables_.clip(lower, upper), lower, upper, *self._unit_bounds()]
+        return cell_report(parts, [self._units, *self.table_.axes])
+
+    def support(
+        self, versus: Any = None, level: float = 0.9, random_state: Any = 0
+    ) -> pd.DataFrame:
+        """Compare the rows' choices among those who voted, who are all but the column `absent`.
+
+        Parameters
+        ----------
+        versus : label, optional
+            The row with which the others are compared. By default it has the most voters.
+        level : float, default=0.9
+        random_state : int, Generator or None, default=0
+            Seed of the draws from which the intervals and probabilities come.
+
+        Returns
+        -------
+        DataFrame
+            One line for each ``row`` and ``column``, with its ``estimate``. ``support`` is the
+            column's share of the row's voters, and ``difference`` is that less its share in the row
+            ``versus``. Both have a ``_lower`` and an ``_upper``. ``preferred`` is the probability
+            that the column is the row's first choice, and ``polarized`` that the two rows' first
+            choices differ.
+        """
+        level, draws = check_fraction(level, "level"), self.sample(_DRAWS, random_state)
+        voted = np.array([name != (self.absent or ABSENT) for name in self.table_])
+        return support_report(self.table_.loc[:, voted], draws[:, :, voted], versus, level)
+
+    def _table_and_bounds(self) -> list[Floats]:
+        check_is_fitted(self, "table_")
+        return [part.to_numpy() for part in (self.table_, self.minimum_, self.maximum_)]
+
+    def _variances(self) -> Floats:
+        return self._covariance.diagonal().reshape(self.table_.shape)
+
+    def _unit_bounds(self) -> Floats:
+        check_is_fitted(self, "table_")
+        limits = unit_bounds(self.unit_tables_.sum(axis=2), self.unit_tables_.sum(axis=1))
+        return limits.round() if self._whole else limits
 
     def _say_if_little_is_known(self, n_units: int) -> None:
         room = (self.maximum_ - self.minimum_).to_numpy().sum()
