@@ -1,13 +1,14 @@
-"""Combine one analysis of several completed data sets by Rubin's rules."""
+"""Combine the analyses of several completed data sets: by Rubin's rules, or as a mixture."""
 
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from uncoarsen.bands.edges import as_floats
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_fraction
 
 
@@ -68,3 +69,41 @@ def pool(
     margin = stdtrit(pooled_freedom, (1 + check_fraction(level, "level")) / 2) * np.sqrt(total)
     centre = float(values.mean())
     return Pooled(centre, float(np.sqrt(total)), float(centre - margin), float(centre + margin))
+
+
+def mixture_quantiles(
+    estimates: Floats, errors: Floats, levels: ArrayLike, freedom: float = np.inf
+) -> Floats:
+    """Return quantiles of the mixture of each data set's own t distribution.
+
+    Rubin's rules are the normal approximation to this mixture. Where an open band makes the
+    estimates skewed, a few data sets would set their mean and variance, but not its quantiles.
+
+    Parameters
+    ----------
+    estimates, errors : ndarray of shape (data sets, coefficients)
+    levels : array-like
+    freedom : float, optional
+        The degrees of freedom that the analysis would have with exact values.
+
+    Returns
+    -------
+    ndarray of shape (levels, coefficients)
+
+    Examples
+    --------
+    >>> mixture_quantiles(np.full((9, 1), 5.0), np.ones((9, 1)), [0.5, 0.975]).round(2).tolist()
+    [[5.0], [6.96]]
+    """
+    wanted, m = np.asarray(levels, dtype=float)[:, None, None], len(estimates)
+    middle, errors = np.median(estimates, axis=0), np.maximum(errors, 1e-150)
+    # As in Rubin's rules, a few data sets understate how far others could differ.
+    stretch = np.sqrt(1 + 1 / m) * stdtrit(max(m - 1, 1), 0.975) / ndtri(0.975)
+    estimates = middle + stretch * (estimates - middle)
+    each = estimates + stdtrit(freedom, wanted) * errors
+    low, high = each.min(axis=1, keepdims=True), each.max(axis=1, keepdims=True)
+    for _ in range(40):
+        trial = (low + high) / 2
+        short = stdtr(freedom, (trial - estimates) / errors).mean(axis=1, keepdims=True) < wanted
+        low, high = np.where(short, trial, low), np.where(short, high, trial)
+    return np.asarray((low + high)[:, 0] / 2)
