@@ -190,3 +190,13 @@ def test_draws_stay_in_the_band_and_average_to_the_estimate():
     draws = model.sample(X, 300, random_state=0)
     assert (X["band"].to_numpy() == BANDS.assign(draws).T).all()
     assert np.abs(draws.mean(axis=1) / model.predict(X) - 1).mean() < 0.01
+
+
+def test_labels_give_what_their_codes_give():
+    labels = ["0 to under 18", "18 to under 25", "25 to under 35", "35 to under 50", "50 or more"]
+    bands, rows = Bands.from_labels(labels), X.assign(band=np.array(labels)[X["band"]])
+    coded = IntervalRegressor(bands).fit(X, Y)
+    some = (X["band"] == 2).to_numpy()
+    for model in (IntervalRegressor(bands), IntervalRegressor()):
+        np.testing.assert_allclose(model.fit(rows, Y).params_, coded.params_)
+        np.testing.assert_allclose(model.predict(rows[some]), coded.predict(X[some]))

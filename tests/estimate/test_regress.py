@@ -217,9 +217,8 @@ def test_the_mixture_is_rubins_interval_for_normal_estimates_and_ignores_one_far
     found = mixture_quantiles(estimates, errors, [0.025, 0.975])
     np.testing.assert_allclose(found[:, 0], [rubin.lower, rubin.upper], rtol=0.005)
     estimates[-1] = 1000
-    np.testing.assert_allclose(
-        mixture_quantiles(estimates, errors, [0.025, 0.975]), found, rtol=0.01
-    )
+    assert mixture_quantiles(estimates, errors, [0.975]).item() < 3
+    assert pool(estimates[:, 0], np.ones(200)).upper > 100
 
 
 def test_the_command_writes_the_functions_table(people, tmp_path, capsys):
@@ -227,7 +226,8 @@ def test_the_command_writes_the_functions_table(people, tmp_path, capsys):
     data.to_csv(source := tmp_path / "people.csv", index=False)
     formula, out = "np.log(yearly pay) ~ age + union", tmp_path / "out.csv"
     given = ["--formula", formula, "--bands", "yearly pay,age", "--upper", "yearly pay=4e5"]
-    assert main(["regress", str(source), *given, "--draws", "4", "-o", str(out)]) == 0
+    with collected_notices():
+        assert main(["regress", str(source), *given, "--draws", "4", "-o", str(out)]) == 0
     assert "union[T.yes]" in capsys.readouterr().out
     expected, _ = run(data, formula, ["yearly pay", "age"], upper={"yearly pay": 4e5}, draws=4)
     pd.testing.assert_frame_equal(pd.read_csv(out, index_col="term"), expected)

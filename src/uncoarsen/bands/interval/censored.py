@@ -170,7 +170,7 @@ class CensoredNormal:
                     break
                 # A separated row keeps moving, however small the step in its coefficient.
                 if abs(step).max() < settled and abs(self.design @ step[:p]).max() < 20 * settled:
-                    value += step @ (gradient - information @ step / 2)
+                    value += float(step @ (gradient - information @ step / 2))
                     theta, n_iter, converged = theta + step, n_iter + 1, True
                     break
                 floor = value - penalty(theta) - 1e-13 * abs(value)

@@ -39,7 +39,7 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
     Parameters
     ----------
     bands : Bands, optional
-        The edges that the codes in `band_column` refer to. Give this or `bounds`.
+        The edges that the codes in `band_column` refer to. Labels and `bounds` need none.
     distribution : {"normal", "lognormal"}, default="normal"
         With ``"lognormal"`` the coefficients and the scale describe the log of the value, and
         predictions are still values. A lowest edge of 0 or less is an open end.
@@ -54,7 +54,7 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         reads weights as a survey's, as R's ``svysurvreg`` does. With clusters, strata or
         replicates the errors follow the design, whatever this says.
     band_column : str, default="band"
-        The column of `X` that holds the band codes.
+        The column of `X` that holds the band codes, or labels such as "$20,000-$29,999".
     bounds : pair of str, optional
         Two columns of `X` with each row's own lower and upper bound. NaN or infinity opens an
         end, and equal bounds make a row exact.
@@ -181,6 +181,7 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         varying = variance_columns(self.variance_features, features.columns)
 
         self._encoder: FeatureEncoder = encoder
+        self._labelled = rows.bands
         self.coef_names_: list[str] = list(encoder.get_feature_names_out())
         for name, count in encoder.dropped_.items():
             notify(
@@ -197,7 +198,7 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
             self.log_likelihood_ -= float(weights[exact] @ lower[exact])
         if not self.freedom_:
             notify(NO_FREEDOM)
-            self.covariance_, self.bse_ = self.covariance_ * np.nan, self.bse_ * np.nan
+            self.covariance_[:], self.bse_[:] = np.nan, np.nan
 
     def _estimate(
         self,
@@ -303,8 +304,10 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         names = ["intercept", *self.coef_names_, "log(scale)"]
         names += [f"log(scale): {names[j]}" for j in self._varying]
         self.params_ = pd.Series(raw @ np.r_[self._beta, np.log(self.scale_), delta], index=names)
-        self.covariance_ = pd.DataFrame(raw @ covariance @ raw.T, index=names, columns=names)
-        self.bse_ = pd.Series(np.sqrt(np.abs(np.diag(self.covariance_))), index=names)
+        self.covariance_: pd.DataFrame = pd.DataFrame(
+            raw @ covariance @ raw.T, index=names, columns=names
+        )
+        self.bse_: pd.Series = pd.Series(np.sqrt(np.abs(np.diag(self.covariance_))), index=names)
         self.bse_.iloc[np.flatnonzero(~kept)] = np.nan
         self.intercept_ = float(self.params_.iloc[0])
         self.coef_ = self.params_.to_numpy()[1:width].copy()
@@ -312,7 +315,9 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
     def _rows(self, X: Any) -> tuple[BoundedRows, Floats, Floats, Floats, Floats]:
         """Return the rows, the design, and each row's scale and bounds in the model's units."""
         check_is_fitted(self, "params_")
-        rows = read_rows(X, self.bands, self.band_column, self.bounds)
+        # New rows may lack some of the labels that the bands were read from.
+        bands = self._labelled if self.bands is self.bounds is None else self.bands
+        rows = read_rows(X, bands, self.band_column, self.bounds)
         design, lower, upper = self._encoder.with_intercept(rows.features), rows.lower, rows.upper
         if self.distribution == "lognormal":
             lower, upper = log_bounds(lower, upper)

@@ -28,6 +28,7 @@ _PIECES = re.compile(
     re.VERBOSE,
 )
 _STAND_IN = re.compile(r"_v(\d+)_")
+_LEVEL = re.compile(r"np\.float64\((.+?)(?:\.0)?\)(?=\])")
 _NO_GAPS = patsy.NAAction(NA_types=[])
 
 
@@ -71,10 +72,11 @@ class Formula:
                 column = ""
             if not column or (known and column != name):
                 return piece[0]
-            if column not in self._names:
+            written = piece[0] if piece["quoted"] else name
+            if written not in self._written:
                 self._names.append(column)
-                self._written.append(piece[0] if piece["quoted"] else name)
-            return f"_v{self._names.index(column)}_"
+                self._written.append(written)
+            return f"_v{self._written.index(written)}_"
 
         code = _PIECES.sub(swap, text)
         with self.explained():
@@ -153,7 +155,7 @@ class Matrices:
         if len(infos[0].column_names) > 1 and not infos[0].column_names[-1].endswith("[True]"):
             raise ValueError(f"The outcome of {formula.text!r} must be one number a row.")
         # All numbers are read as floats, which cannot overflow, but a category is [T.2].
-        names = (re.sub(r"(?<=\d)\.0\]", "]", name) for name in infos[1].column_names)
+        names = (_LEVEL.sub(r"\1", name) for name in infos[1].column_names)
         self.terms = [formula.spelt(name) for name in names]
         self._rows = len(next(iter(data.values())))
         self._blocks = self._evaluate(values, self._factors)

@@ -302,7 +302,7 @@ class Chain:
 
     def _unexplained(self, changed: Mapping[str, Floats]) -> float:
         """Return 1 less the R-squared of the formula's linear fit."""
-        y, design = self.matrices(self.values | changed)
+        y, design = self.matrices({**self.values, **changed})
         moving = ((design - self._centre) / self._size)[:, ~self.matrices.fixed]
         both = np.column_stack([moving, y - np.average(y, weights=self.weights)])
         both *= np.sqrt(self.weights)[:, None]
@@ -322,8 +322,8 @@ class Chain:
     def _shaken(self, link: _Link) -> Floats:
         """Return a link's scores within their bands, each band's leaning a little its own way."""
         codes = self.banded[link.name].codes
-        others = [other.score for other in self.links if other is not link]
-        others = np.vstack([self._fixed.T[self._fixed_prior == _OWN][1:], *others]).T
+        scores = [other.score for other in self.links if other is not link]
+        others = np.vstack([self._fixed.T[self._fixed_prior == _OWN][1:], *scores]).T
         # Many columns share the misfit of a few, or their sum would shuffle the rows.
         size = _MISFIT * min(1, 2 / np.sqrt(max(others.shape[1], 1)))
         leanings = self.rng.normal(0, size, (codes.max() + 1, others.shape[1]))

@@ -65,7 +65,8 @@ def pooled_fit(
         curves = {name: chain.curves(name, each, draws) for name, each in fitted.items()}
         completed = _complete(chain, curves, draws)
     # Under None are the fits themselves, and under each open band those with its best guess.
-    fits, unbounded = defaultdict(list), []
+    fits: dict[Any, list[tuple[Floats, Floats]]] = defaultdict(list)
+    unbounded = []
     for values, steadied in completed:
         y, X = data(values)
         coef = model.fit(y, X)
