@@ -9,6 +9,7 @@ from uncoarsen.tables.options import FileOptions
 if TYPE_CHECKING:
     from uncoarsen.tables.table import Table
 
+OUTPUTS = ".csv, .tsv, .xlsx, .parquet, .dta or .sav"
 _BAND_OPTIONS = ("band", "bounds", "codebook", "edges", "first_code", "closed", "lower", "upper")
 
 
@@ -26,7 +27,7 @@ def add_table_command(
 
 def add_table_argument(parser: argparse.ArgumentParser) -> None:
     """Add the file to read."""
-    formats = "a CSV, TSV, xlsx, xls, ods, Parquet, SPSS or Stata file"
+    formats = "a CSV, TSV, xlsx, xls, ods, Parquet, SPSS, Stata or SAS file"
     parser.add_argument("file", metavar="FILE", help=formats)
 
 
@@ -59,7 +60,7 @@ def band_options(args: argparse.Namespace) -> dict[str, Any]:
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     """Add the options of every command that writes a table again."""
     add = parser.add_argument_group("writing the result").add_argument
-    add("-o", "--output", required=True, metavar="OUT.csv", help=".csv, .tsv, .xlsx or .parquet")
+    add("-o", "--output", required=True, metavar="OUT.csv", help=OUTPUTS)
     add("--prefix", default="", metavar="TEXT", help="put TEXT before each new column's name")
     add("--verbatim", action="store_true", help="do not guard cells that look like formulas")
     add_file_options(parser)

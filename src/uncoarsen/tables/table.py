@@ -26,6 +26,7 @@ from uncoarsen.tables.columns.column import Column
 from uncoarsen.tables.columns.features import read_features
 from uncoarsen.tables.columns.numbers import NumberColumn
 from uncoarsen.tables.files.formats import read_cells
+from uncoarsen.tables.files.labelled import Variable
 from uncoarsen.tables.files.layout import data_rows
 from uncoarsen.tables.options import FileOptions
 
@@ -83,6 +84,8 @@ class Table:
         The separator, if that file is text.
     descriptions : list of str
         A second row of headings, if that file has one.
+    variables : dict
+        For a statistical package's file, each column as it is stored.
 
     Examples
     --------
@@ -101,6 +104,7 @@ class Table:
         self.path: Path | None = None
         self.separator: str | None = None
         self.descriptions: list[str] = []
+        self.variables: dict[str, Variable] = {}
         self.notices: list[str] = []
         self.left_out: dict[str, str] = {}
         names = [tidy(cell_text(column)) for column in frame.columns]
@@ -159,6 +163,8 @@ class Table:
             }
 
         missing, kept = marks(self.options.missing), marks(self.options.keep)
+        if name in self.variables:
+            missing |= self.variables[name].marks
         shared = self.options.decimal, self.separator, self.shown_decimal
         return Column(name, self.original(name), missing, kept, *shared)
 
@@ -325,7 +331,7 @@ Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Table
 def read_table(
     source: Source, options: FileOptions | None = None, *, keep_totals: bool = False
 ) -> Table:
-    """Read a CSV, TSV, Excel, OpenDocument, Parquet, SPSS or Stata file.
+    """Read a CSV, TSV, Excel, OpenDocument, Parquet, SPSS, Stata or SAS file.
 
     Parameters
     ----------
@@ -352,5 +358,5 @@ def read_table(
     table = Table(found.cells, options, name=path.name)
     table.path, table.notices = path, list(notices)
     table.index, table.separator = found.index, found.separator
-    table.descriptions = found.descriptions
+    table.descriptions, table.variables = found.descriptions, found.variables
     return table

@@ -54,7 +54,7 @@ def read_frequencies(
     groups = table.names(n for n in wanted if n != HEADING or table.matches(n))
     if (across and (count or weight or margin or band_mean)) or (band and not table.matches(band)):
         headings.refuse_across(table, groups)
-    if table.path and not across and (bounds is not None or count is None):
+    if table.path and not table.variables and not across and (bounds is not None or count is None):
         table = table.without_totals()
     if not across and (count is None or weight or settings.get("exact")):
         margins = None if margin is None else headings.read_margins(table, margin)

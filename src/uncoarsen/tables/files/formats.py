@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pyarrow as pa
 
 from uncoarsen.core.arguments import option
 from uncoarsen.tables.files.delimited import read_delimited
-from uncoarsen.tables.files.labelled import read_labelled
+from uncoarsen.tables.files.labelled import package_of, read_labelled
 from uncoarsen.tables.files.layout import Found, find_table
 from uncoarsen.tables.files.workbooks import read_workbook
 from uncoarsen.tables.options import MAX_BYTES, FileOptions, check_size
@@ -34,13 +35,13 @@ def read_cells(path: Path, options: FileOptions, keep_totals: bool) -> Found:
     for start, what in _UNSUPPORTED.items():
         if data.startswith(start):
             raise ValueError(f"{name} is {what}. Save it as CSV, xlsx, Parquet, SPSS or Stata.")
-    old_stata = data[1:4] in (b"\1\1\0", b"\2\1\0")
     grid = None
     try:
         if data.startswith(b"PAR1"):
             return _numbered(_read_parquet(data, name))
-        if data.startswith((b"<stata_dta>", b"$FL2", b"$FL3")) or old_stata:
-            return _numbered(read_labelled(data, name, options.encoding))
+        if package := package_of(data):
+            cells, variables = read_labelled(data, package, name, options.encoding)
+            return replace(_numbered(cells), variables=variables)
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             grid = read_workbook(data, name, options.sheet)
     except Exception as error:  # each library has its own ways to fail on a damaged file

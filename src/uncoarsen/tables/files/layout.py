@@ -15,6 +15,7 @@ from uncoarsen.core.notices import notify
 from uncoarsen.core.words import counted
 from uncoarsen.tables.cells import as_text, cell_text, quoted, tidy
 from uncoarsen.tables.columns.numbers import is_number
+from uncoarsen.tables.files.labelled import Variable
 from uncoarsen.tables.files.totals import summary_rows
 
 TOP_ROWS = 100
@@ -39,6 +40,7 @@ class Found:
     index: pd.Index
     separator: str | None = None
     descriptions: list[str] = field(default_factory=list)  # a second row of headings
+    variables: dict[str, Variable] = field(default_factory=dict)
 
 
 def find_table(grid: Grid, name: str, header_row: int | None, keep_totals: bool) -> Found:

@@ -5,6 +5,7 @@ import io
 import posixpath
 import re
 import zipfile
+from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
@@ -19,6 +20,12 @@ from uncoarsen.tables.files.layout import TOP_ROWS, Grid
 from uncoarsen.tables.options import check_size
 
 _FORMULA = re.compile(rb'<c r="(\w+)"([^>]*)><f[^>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*)|<v ?/>|</c>)')
+_ERROR = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>]*>(?:<f[^>]*(?:/>|>[^<]*</f>))?<v>([^<]*)'
+)
+_ODS_PART = re.compile(
+    rb"<table:(?:covered-)?table-(row|cell)(?![-\w])([^>]*)>(?:<text:p>([^<]*))?"
+)
 _HIDDEN = re.compile(
     rb'<row [^>]*hidden="(?:1|true)"[^>/]*><c|<table:table-row [^>]*visibility="(?:collapse|filter)'
 )
@@ -59,6 +66,9 @@ def read_workbook(data: bytes, name: str, sheet: str | None) -> Grid:
         pd.DataFrame(rows, dtype=object, index=range(1, len(rows) + 1)),
         sources.get(title, b""),
     )
+    for row, column, error in _errors(source):
+        if row < len(cells) and column < cells.shape[1]:
+            cells.iat[row, column] = error
     for (top, left), (bottom, right) in sheets[title].merged_cell_ranges or ():
         if left == right < cells.shape[1] and top < len(cells):
             cells.iloc[top : bottom + 1, left] = cells.iat[top, left]
@@ -89,6 +99,24 @@ def _sources(archive: zipfile.ZipFile) -> dict[str, bytes]:
         for key, link in sheet.items()
         if key.endswith("}id") and link in targets
     }
+
+
+def _errors(source: bytes) -> Iterator[tuple[int, int, str]]:
+    """Yield the cells such as #REF!, which the library gives as empty, by row and column."""
+    for letters, row, error in _ERROR.findall(source) if b't="e"' in source else ():
+        yield int(row) - 1, _position(letters), error.decode()
+    if b'value-type="error"' not in source:
+        return
+    top = left = 0
+    for tag, settings, inside in _ODS_PART.findall(source):
+        repeats = re.search(rb'(?:rows|columns)-repeated="(\d+)', settings)
+        span = int(repeats[1]) if repeats else 1
+        if tag == b"row":
+            top, left = top + span, 0
+            continue
+        if b'value-type="error"' in settings:
+            yield from ((top - 1, left + at, inside.decode()) for at in range(span))
+        left += span
 
 
 def _candidates(book: CalamineWorkbook, name: str, wanted: str | None) -> list[str]:

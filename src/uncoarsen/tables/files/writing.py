@@ -4,7 +4,7 @@ import datetime
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ from uncoarsen.core.notices import notify
 from uncoarsen.core.spreadsheets import FORMULA, HARMLESS
 from uncoarsen.core.words import counted
 from uncoarsen.tables.cells import as_text, cell_text, quoted
+from uncoarsen.tables.files.labelled import Variable
+from uncoarsen.tables.files.labelled_writing import write_labelled
 from uncoarsen.tables.table import Table
 
 _SEPARATORS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
@@ -71,7 +73,7 @@ class Extended:
         return pd.concat([cells, added], axis=1).set_axis(self.table.index)
 
     def save(self, path: str | os.PathLike[str], *, verbatim: bool = False) -> None:
-        """Write `frame`, whole or not at all, as .csv, .tsv, .xlsx or .parquet.
+        """Write `frame`, whole or not at all, as .csv, .tsv, .xlsx, .parquet, .dta or .sav.
 
         In CSV and TSV, text that a spreadsheet would run as a formula gets a leading apostrophe
         unless ``verbatim``. The other formats have a type for text and need none.
@@ -80,7 +82,8 @@ class Extended:
         if Path(path).suffix.lower() == ".parquet":  # which needs distinct names
             frame.columns = [*self.table.columns, *self.added]
         typed_in = self.table.separator is not None
-        save_table(frame, path, inputs=self.inputs, verbatim=verbatim, typed_in=typed_in)
+        how = {"verbatim": verbatim, "typed_in": typed_in}
+        save_table(frame, path, inputs=self.inputs, stored=self.table.variables, **how)
 
 
 def save_table(
@@ -90,18 +93,26 @@ def save_table(
     inputs: Iterable[str | os.PathLike[str] | None] = (),
     verbatim: bool = False,
     typed_in: bool = False,
+    stored: Mapping[str, Variable] | None = None,
 ) -> None:
     """Write a DataFrame without its index, as `Extended.save` does, and never over `inputs`.
 
-    If the cells were `typed_in` a text file, a workbook gets plain numbers among them as numbers.
+    If the cells were `typed_in` a text file, formats with types get plain numbers as numbers.
+    Columns that a statistical package `stored` keep their codes in .dta and .sav.
     """
     columns = [column for _, column in frame.items()]
     names = [cell_text(name) for name in frame.columns]
     target = check_output(path, inputs, frame.shape)
     suffix, guarded = target.suffix.lower(), 0
+    if typed_in and suffix in (".xlsx", ".dta", ".sav"):
+        columns = list(map(_typed, columns))
     with atomic_path(target) as temporary:
         if suffix == ".xlsx":
-            _write_workbook(temporary, names, columns, typed_in)
+            _write_workbook(temporary, names, columns)
+        elif suffix in (".dta", ".sav"):
+            write_labelled(
+                temporary, suffix[1:], list(zip(names, columns, strict=True)), stored or {}
+            )
         elif suffix == ".parquet":
             _write_parquet(temporary, names, columns)
         else:
@@ -136,8 +147,10 @@ def check_output(
             raise ValueError(f"{path} is an input, and is never replaced. Name another output.")
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name a file to write.")
-    if target.suffix.lower() not in (*_SEPARATORS, ".xlsx", ".parquet"):
-        raise ValueError(f"The output {path} must end in .csv, .tsv, .xlsx or .parquet.")
+    if target.suffix.lower() not in (*_SEPARATORS, ".xlsx", ".parquet", ".dta", ".sav"):
+        raise ValueError(
+            f"The output {path} must end in .csv, .tsv, .xlsx, .parquet, .dta or .sav."
+        )
     if not target.parent.is_dir():
         raise FileNotFoundError(f"The folder {target.parent} does not exist. Create it first.")
     if not os.access(target.parent, os.W_OK):
@@ -195,7 +208,7 @@ def _write_parquet(path: Path, names: list[str], columns: list[pd.Series]) -> No
     pyarrow.parquet.write_table(pa.table([array(column) for column in columns], names), path)
 
 
-def _write_workbook(path: Path, names: list[str], columns: list[pd.Series], typed_in: bool) -> None:
+def _write_workbook(path: Path, names: list[str], columns: list[pd.Series]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -217,18 +230,22 @@ def _write_workbook(path: Path, names: list[str], columns: list[pd.Series], type
         return text
 
     sheet.append([cell(name) for name in names])
-    for row in zip(*(_sheet_values(column, typed_in) for column in columns), strict=True):
+    for row in zip(*map(_sheet_values, columns), strict=True):
         sheet.append([cell(value) for value in row])
     book.save(path)
 
 
-def _sheet_values(column: pd.Series, typed_in: bool) -> Iterable[Any]:
-    """Give each cell a type that a sheet has. Text becomes a number only if nothing is lost."""
-    if typed_in and isinstance(column.dtype, pd.StringDtype):
-        # 922.0 is how programs print 922, but 1.10 may be a code that differs from 1.1.
-        plain = r"^(?:|(?:0|-?[1-9]\d{0,14})(?:\.0)?|-?(?:0|[1-9]\d{0,5})\.\d{0,8}[1-9])$"
-        if pc.all(pc.match_substring_regex(as_text(column), plain)).as_py():
-            return (float(text) if text else None for text in column)
+def _typed(column: pd.Series) -> pd.Series:
+    """Turn text into numbers, if nothing is lost."""
+    # 922.0 is how programs print 922, but 1.10 may be a code that differs from 1.1.
+    plain = r"^(?:|(?:0|-?[1-9]\d{0,14})(?:\.0)?|-?(?:0|[1-9]\d{0,5})\.\d{0,8}[1-9])$"
+    if isinstance(column.dtype, pd.StringDtype) and column.str.match(plain).all():
+        return column.mask(column == "").astype(float)
+    return column
+
+
+def _sheet_values(column: pd.Series) -> Iterable[Any]:
+    """Give each cell a type that a sheet has."""
     if column.dtype == "float32":
         column = column.astype(str).astype(float)
     return map(_sheet_value, column)
