@@ -267,6 +267,30 @@ def test_a_total_of_more_than_the_file_holds_stops():
         returns(frame)
 
 
+def test_subtotals_with_people_of_their_own_and_corrected_rows_stop():
+    towns = pd.read_csv(FILES / "precincts_town_subtotals.csv")
+    towns.loc[~towns.precinct.str.contains(" "), ["Ames", "Cole"]] += 37
+    with pytest.raises(ValueError, match="6 rows may be totals.*'Alder'"):
+        returns(towns)
+    with pytest.raises(ValueError, match="differ only a little: 'Alder 1'"):
+        returns(pd.concat([CLEAN, CLEAN[:3] + 2]).reset_index())
+
+
+def test_subtotals_are_found_despite_suppressed_parts():
+    towns = pd.read_csv(FILES / "precincts_town_subtotals.csv", dtype=str)
+    towns.iloc[1, 1:] = towns.iloc[6, 1] = "*"
+    found = returns(towns, options=FileOptions(missing="*"))
+    np.testing.assert_array_equal(found, CLEAN.drop(["Alder 2", "Birch 2"]))
+
+
+def test_none_is_no_part_of_the_lowest_band_but_single_years_are():
+    rows = "None,50|Under 10,100|10 and over,255|10 to 14,150|15 and over,100|Total,400"
+    found = people("band,n\n" + rows.replace("|", "\n"), "band", count="n")
+    assert list(found["all"].values()) == [50, 100, 150, 100]
+    found = people("area;0;1;2;0-2;3+\nA;1.200;900;1.100;3.200;4.000\n")
+    assert found["all"] == {0: 1200, 1: 900, 2: 1100, 3: 4000}
+
+
 def test_contests_and_counties_are_not_added_up_as_modes():
     long = pd.read_csv(FILES / "precincts_long.csv")
     others = long[long.candidate.isin(["Ames", "Cole"])].assign(candidate="Write-in", votes=3)

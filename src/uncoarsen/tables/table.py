@@ -82,8 +82,8 @@ class Table:
         The file, if the table came from one.
     separator : str or None
         The separator, if that file is text.
-    descriptions : list of str
-        A second row of headings, if that file has one.
+    descriptions : dict
+        Each column's entry in a second row of headings, if that file has one.
     variables : dict
         For a statistical package's file, each column as it is stored.
 
@@ -103,7 +103,7 @@ class Table:
         self.index = frame.index
         self.path: Path | None = None
         self.separator: str | None = None
-        self.descriptions: list[str] = []
+        self.descriptions: dict[str, str] = {}
         self.variables: dict[str, Variable] = {}
         self.notices: list[str] = []
         self.left_out: dict[str, str] = {}
@@ -131,7 +131,7 @@ class Table:
         for key in (str, str.casefold, lambda text: re.sub(r"[ _.-]", "", simplify(text))):
             if found := [column for column in self.columns if key(column) == key(wanted)]:
                 return found
-        return []
+        return [name for name in self.columns if wanted and self.descriptions.get(name) == wanted]
 
     def column(self, name: str) -> str:
         """Find the one column that a name means, and return its entry in `columns`."""
@@ -358,5 +358,6 @@ def read_table(
     table = Table(found.cells, options, name=path.name)
     table.path, table.notices = path, list(notices)
     table.index, table.separator = found.index, found.separator
-    table.descriptions, table.variables = found.descriptions, found.variables
+    table.descriptions = dict(zip(table.columns, found.descriptions, strict=False))
+    table.variables = found.variables
     return table

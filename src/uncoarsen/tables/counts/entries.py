@@ -25,7 +25,7 @@ def read_counts(table: Table, names: list[str]) -> Floats:
     A table that never writes 0 means nobody by a dash, and one that does means a missing count by
     an empty cell. The other two cases are in doubt.
     """
-    columns = [table.view(name) for name in names]
+    columns = _settle_thousands([table.view(name) for name in names])
     texts = [pc.utf8_lower(tidy_text(column.cells)) for column in columns]
 
     def marked(marks: list[set[str]]) -> np.ndarray:
@@ -48,19 +48,22 @@ def read_counts(table: Table, names: list[str]) -> Floats:
     return np.where(nobody | dashes, 0, counts)
 
 
+def _settle_thousands(columns: list[Column]) -> list[Column]:
+    """Beside a count with no mark, or between commas, "1,500" is no fraction."""
+    found = [column.examine() for column in columns]
+    for column, own in zip(columns, found, strict=True):
+        if own.doubtful is not None and not (column.decimal or any(each.needs for each in found)):
+            other = "." if "," in cell_text(column.cells.iloc[own.doubtful]) else ","
+            values = np.concatenate([each.values(other) for each in found])
+            if ((values > 0) & (values < 1000)).any() or (other, column.separator) == (".", ","):
+                return [replace(each, decimal=other) for each in columns]
+            break
+    return columns
+
+
 def _numbers(column: Column, skipped: np.ndarray) -> Floats:
-    column = (
-        replace(column, cells=column.cells.astype(object).mask(skipped))
-        if skipped.any()
-        else column
-    )
-    found = column.examine()
-    if found.doubtful is not None and not found.needs and not column.decimal:
-        # Beside a count with no mark, or between commas, "1,500" is no fraction.
-        other = "." if "," in cell_text(column.cells.iloc[found.doubtful]) else ","
-        small = found.values(other)
-        if ((small > 0) & (small < 1000)).any() or (other, column.separator) == (".", ","):
-            column = replace(column, decimal=other)
+    if skipped.any():
+        column = replace(column, cells=column.cells.astype(object).mask(skipped))
     values = read_numbers(column)
     if (negative := values < 0).any():
         at = int(negative.argmax())

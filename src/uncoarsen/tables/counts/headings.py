@@ -57,57 +57,74 @@ def _bands_among(texts: list[str], book: Any, decimal: str | None) -> dict[str, 
         [text for text in texts if not re.fullmatch(r"\w*\d{4}_\d+\w*", text)], book, decimal
     )
     ranges = [span for span in found.values() if span and not span.single]
-    return found if len(ranges) > 1 else {}
+    # Single years of age end in one range, such as "90+".
+    singles = {span.low + 1 for span in found.values() if span and span.single}
+    return found if len(ranges) > 1 or (ranges and ranges[0].low in singles) else {}
+
+
+def _read_headings(
+    table: Table, texts: list[str], by: list[str], book: Any
+) -> tuple[pd.DataFrame, dict[str, Span | None]]:
+    """Give the paths of the columns that may hold counts, and the bands among them if any."""
+    said = pd.Series(texts, index=table.columns, dtype=object).drop(by)
+    said = said[[not MARGIN.search(text) for text in said]]
+    # Percentages are read only if there are no counts.
+    for some in (said[[not _OTHER_MEASURE.search(text) for text in said]], said):
+        paths = split_paths(list(map(_title, some))).set_axis(some.index)
+        if spans := _bands_among(list(paths.leaf[~paths.parent]), book, table.options.decimal):
+            break
+    return paths, spans
+
+
+def _title(text: str) -> str:
+    return re.sub(r"(?<=\d)_(?=\d+(?!\w))", "-", bare(text))
+
+
+def _counted_columns(table: Table, paths: pd.DataFrame, spans: dict[str, Span | None]) -> list[str]:
+    """Choose the columns of bands, of no answer and of totals."""
+    found = pd.Series(
+        {name: span for name, leaf in paths.leaf.items() if (span := spans.get(leaf))}
+    )
+    bands = [name for name, span in found.items() if not span.single or not span.low]
+    # A lone number is a band if another starts just above it. Otherwise it may be a year.
+    for name, span in sorted(found.items(), key=lambda item: -item[1].low):
+        if span.single and any(other.low == span.low + 1 for other in found[bands]):
+            bands.append(name)
+    # A heading with a number among or beside the bands must be understood, not passed over.
+    places = paths.index.get_indexer(bands)
+    first = places.min() - (min(span.low for span in found[bands]) > 0)
+    last = places.max() + max(span.high for span in found[bands]).is_finite()
+    inside = [
+        name for name in paths.index[max(first, 0) : last + 1] if re.search(r"\d", paths.leaf[name])
+    ]
+    others = (
+        paths.parent | named_total(paths.leaf) | paths.leaf.map(lambda t: bool(t) and is_refusal(t))
+    )
+    numbers = [name for name in paths.index if name in bands or table.examine(name).mostly_numbers]
+    chosen = [name for name in numbers if name in (*bands, *inside) or others[name]]
+    if passed := [n for n in numbers if n not in chosen and n in paths.index[places.min() :]]:
+        notify(f"These columns are not read as bands: {quoted(paths.leaf[passed])}.")
+    return chosen
 
 
 def melt(table: Table, by: list[str], book: Any) -> tuple[Table, pd.DataFrame]:
     """Give each band's column rows of its own: the table, and its lines of counts."""
+    # A DataFrame still has a second row of headings among its cells.
     first = [tidy(cell_text(value)) for value in table.cells.iloc[0]]
-    for texts in filter(None, (table.columns, table.descriptions, first)):
-        titles = {
-            name: re.sub(r"(?<=\d)_(?=\d+(?!\w))", "-", bare(text))
-            for name, text in zip(table.columns, texts, strict=True)
-        }
-        said = dict(zip(table.columns, texts, strict=True))
-        names = [name for name in titles if name not in by and not MARGIN.search(said[name])]
-        plain = [name for name in names if not _OTHER_MEASURE.search(said[name])]
-        for candidates in (plain, names):
-            paths = split_paths([titles[name] for name in candidates]).set_axis(candidates)
-            if spans := _bands_among(list(paths.leaf[~paths.parent]), book, table.options.decimal):
-                break
+    for texts in filter(None, (table.columns, list(table.descriptions.values()), first)):
+        paths, spans = _read_headings(table, texts, by, book)
         if spans:
             break
     else:
         raise _no_bands(table, by, book)
     table = table.altered(np.arange(len(table)) >= (texts is first))
-
-    # A heading among or beside the bands that has a number must be understood, not passed over.
-    ranged = np.flatnonzero([bool((s := spans.get(leaf)) and not s.single) for leaf in paths.leaf])
-    ends = [span for span in spans.values() if span and not span.single]
-    reach = min(s.low for s in ends) > 0, max(s.high for s in ends).is_finite()
-    chosen = []
-    for at, (name, leaf) in enumerate(paths.leaf.items()):
-        inside = ranged[0] - reach[0] <= at <= ranged[-1] + reach[1]
-        span = spans.get(leaf)
-        band = span and (
-            inside or not span.single or span.low < min(s.low for s in ends) or not span.low
-        )
-        doubtful = inside and re.search(r"\d", leaf) and table.examine(name).mostly_numbers
-        total = paths.parent[name] or named_total(pd.Series([leaf]))[0]
-        if (
-            band
-            or doubtful
-            or (leaf and is_refusal(leaf))
-            or (total and table.examine(name).mostly_numbers)
-        ):
-            chosen.append(name)
+    said, chosen = (
+        dict(zip(table.columns, texts, strict=True)),
+        _counted_columns(table, paths, spans),
+    )
+    titles = {name: _title(text) for name, text in said.items()}
     margins = {titles[name]: name for name in titles if MARGIN.search(said[name])}
     spare = [name for name in table.columns if name not in (*chosen, *margins.values())]
-    if passed := [
-        n for n in paths.index[ranged[0] :] if n in spare and table.examine(n).mostly_numbers
-    ]:
-        notify(f"These columns are not read as bands: {quoted(said[name] for name in passed)}.")
-
     counts = read_counts(table, chosen)
     errors = np.full(counts.shape, np.nan)
     for at, name in enumerate(chosen):
@@ -144,7 +161,7 @@ def _no_bands(table: Table, by: list[str], book: Any) -> ValueError:
 
 def refuse_across(table: Table, by: list[str]) -> None:
     """If the headings are bands, give the command that reads them."""
-    for texts in (table.columns, table.descriptions):
+    for texts in (table.columns, table.descriptions.values()):
         if _bands_among(list(split_paths([bare(text) for text in texts]).leaf), None, None):
             raise ValueError(
                 f"{table.name} has one column a band. Read it with:"

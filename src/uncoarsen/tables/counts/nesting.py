@@ -36,9 +36,13 @@ def _ends(spans: list[Span]) -> list[tuple[Decimal, Decimal]]:
         for span in spans
         if span.single or (span.high_included is not False and span.high + span.high_step in starts)
     }
+    # Beside "None", "under 10" starts above 0. Beside "0" and "1", "0-4" holds them both.
+    apart = {span.low for span in spans if span.single and after[span.low] not in starts}
     return [
         (
-            after.get(span.low, span.low) if span.low_included is False else span.low,
+            after.get(span.low, span.low)
+            if span.low_included is False or (span.low in apart and not span.single)
+            else span.low,
             span.high if span.high_included is False else after.get(span.high, span.high),
         )
         for span in spans

@@ -7,7 +7,7 @@ from uncoarsen.core.arguments import option
 from uncoarsen.core.arrays import Floats
 from uncoarsen.core.notices import notify
 from uncoarsen.core.words import counted
-from uncoarsen.tables.counts.entries import codes_of, names_of
+from uncoarsen.tables.counts.entries import codes_of, firsts, names_of
 from uncoarsen.tables.counts.sums import DOUBTFUL, ODD, REAL, SUM, find_sums
 from uncoarsen.tables.files.totals import named_total
 from uncoarsen.tables.table import Table
@@ -46,7 +46,8 @@ def reconcile(
     rest = np.column_stack([np.bincount(within, column) for column in values.T])[within] - values
     half = np.abs(values - rest).sum(axis=1) < 0.02 * sizes
     half &= np.bincount(within, left)[within] > 4
-    worded &= left & ~real
+    half &= 2 * len(set(within[half])) > len(set(within))
+    worded = (worded | _heads_neighbours(labels, sizes * left)) & left & ~real
     large = 3 * np.bincount(within, sizes * worded) > np.bincount(within, sizes * left)
     verdict[(half & left & ~real) | (worded & large[within])] = DOUBTFUL
     verdict[worded & (verdict == REAL)] = ODD
@@ -78,6 +79,22 @@ def reconcile(
     return verdict != SUM
 
 
+def _heads_neighbours(labels: pd.DataFrame, sizes: Floats) -> np.ndarray:
+    """Mark the rows that outnumber the several beside them whose names start with theirs."""
+    found, rows = np.zeros(len(sizes), dtype=bool), np.flatnonzero(sizes)
+    names = names_of(labels.iloc[rows])
+    for step in (-1, 1):
+        head, stem, members, people = 0, "\n", 0, 0.0
+        for row, name in zip([*rows[::step], 0], [*names[::step], ""], strict=True):
+            if name.startswith(stem):
+                members, people = members + 1, people + sizes[row]
+                continue
+            if members > 1:
+                found[head] |= sizes[head] >= 0.95 * people
+            head, stem, members, people = row, f"{name} ", 0, 0.0
+    return found
+
+
 def listed(labels: pd.DataFrame, rows: np.ndarray) -> str:
     """Name the first few of some units, for a message."""
     first = labels[rows].head(6)
@@ -106,18 +123,21 @@ def without_repeats(counts: Floats, labels: pd.DataFrame) -> np.ndarray:
     return fresh
 
 
-def notice_namesakes(labels: pd.DataFrame) -> None:
-    """Name the rows that share their names, if names otherwise tell the rows apart."""
-    again = (
-        labels.duplicated().to_numpy() & (labels != "").any(axis=1).to_numpy()
-        if labels.size
-        else []
-    )
-    if np.any(again) and np.mean(again) <= 0.5:
-        notify(
-            f"These have the name of an earlier row but other counts, and both are counted: "
-            f"{listed(labels, np.asarray(again))}. If one replaces the other, delete that one."
+def check_namesakes(counts: Floats, labels: pd.DataFrame) -> None:
+    """Name the rows that share their names, and stop if they look like corrections."""
+    names = codes_of(labels)
+    earliest = firsts(names)[names]
+    again = (earliest < np.arange(len(names))) & (labels != "").any(axis=1).to_numpy()
+    if not 0 < again.mean() <= 0.5:
+        return  # the names tell all rows apart, or are not meant to
+    told = "These repeat the name of an earlier row, with other counts"
+    changes = np.abs(counts - counts[earliest]).sum(axis=1)
+    if 2 * (changes < 0.03 * counts.sum(axis=1))[again].sum() > again.sum():
+        raise ValueError(
+            f"{told} that differ only a little: {listed(labels, again)}. Delete the rows that are "
+            "out of date, or give different units different names."
         )
+    notify(f"{told}, and all are counted: {listed(labels, again)}. Delete any that is out of date.")
 
 
 def without_suppressed(suppressed: np.ndarray, labels: pd.DataFrame) -> np.ndarray:

@@ -75,7 +75,7 @@ def read_returns(
     kept = np.flatnonzero(reconciling.without_repeats(values, labels))
     steps = None if steps is None else steps[kept]
     kept = kept[reconciling.reconcile(table, values[kept], labels.iloc[kept], steps=steps)]
-    reconciling.notice_namesakes(labels.iloc[kept])
+    reconciling.check_namesakes(values[kept], labels.iloc[kept])
     gaps = np.isnan(np.hstack([values, people]))[kept].any(axis=1)
     kept = kept[reconciling.without_suppressed(gaps, labels.iloc[kept])]
 

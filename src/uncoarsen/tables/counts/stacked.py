@@ -93,6 +93,11 @@ def unstack(
     contests = labels[table.column(contest)] if contest else None
     chosen = [_choose(side, labels[option], contests) for side in sides]
     used = chosen[0][0] | chosen[1][0]
+    if (twice := chosen[0][0] & chosen[1][0]).any():
+        raise ValueError(
+            f"Both sides name {quoted(labels[option][twice].unique())}. If these stand in two "
+            f"contests, name the contests, and their column with {arguments.option('contest')}."
+        )
     spare = [name for name in table.columns if name not in (*roles, count)]
     modes = telling_columns(table.altered(used), labels[used], spare).columns.tolist()
     labels = read_labels(table, [*roles, *modes])
@@ -115,9 +120,6 @@ def unstack(
             notify(f"Left out of the options, as totals or as no votes: {quoted(others)}.")
             side = side.drop(columns=others)
         parts.append(side[names or list(side)])
-    if modes:
-        told = (f"{mode!r} ({quoted(labels[mode][used].unique())})" for mode in modes)
-        notify(f"Each unit's counts are added up over {' and '.join(told)}.")
     both = parts[0].index.intersection(parts[1].index).sort_values()
     named = labels[places].iloc[firsts(units)]
     if len(lone := parts[0].index.symmetric_difference(parts[1].index)):
@@ -191,7 +193,7 @@ def _add_up(
     counts = read_counts(table, [count])
     fresh = reconciling.without_repeats(counts, labels)
     labels, units, counts = labels[fresh], units[fresh], counts[fresh, 0]
-    reconciling.notice_namesakes(labels)
+    reconciling.check_namesakes(counts[:, None], labels)
     lines = codes_of(labels[modes].assign(**{" unit": units}))
     columns, options = pd.factorize(labels[option])
     values = np.zeros((lines.max() + 1, len(options)))
@@ -201,6 +203,8 @@ def _add_up(
         named = labels.drop(columns=option).iloc[firsts(lines)]
         varied = [name for name in named if name in modes or named[name].nunique() > 1]
         kept = reconciling.reconcile(table, values, named[varied], within=units)
+        told = (f"{mode!r} ({quoted(sorted(set(named[mode][kept])))})" for mode in modes)
+        notify(f"Each unit's counts are added up over {' and '.join(told)}.")
     sums = np.zeros((units.max() + 1, len(options)))
     np.add.at(sums, units[kept], values[kept])
     return pd.DataFrame(sums, columns=list(options)).iloc[np.unique(units)]

@@ -16,7 +16,7 @@ from uncoarsen.core.arguments import option
 from uncoarsen.core.notices import notify
 from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.counts import reconciling
-from uncoarsen.tables.counts.entries import codes_of, firsts, read_labels, telling_columns
+from uncoarsen.tables.counts.entries import codes_of, firsts, names_of, read_labels, telling_columns
 from uncoarsen.tables.counts.nesting import NestingError, plain_bands
 from uncoarsen.tables.counts.sums import SUM, find_sums
 from uncoarsen.tables.files.totals import AVERAGE, named_total
@@ -167,6 +167,8 @@ def without_totals(
 
     # Beside percentages, the total says how many people they stand for.
     sums = np.bincount(lines.unit, np.nan_to_num(counts) * ~word)
+    bandless = np.bincount(lines.unit, ~word)[lines.unit] == 0
+    summed |= bandless & (named_total(lines.label) | (lines.label == "").to_numpy())
     base = word & ~summed & ~np.isclose(counts, sums[lines.unit], rtol=0.025)
     if base.any() and reconciling.in_percent(sums) and lines.unit[base].is_unique:
         scale = np.ones(len(sums))
@@ -186,14 +188,14 @@ def without_totals(
     unproven = lines[word & ~summed]
     if (wrong := named_total(unproven.label)).any():
         first = unproven[wrong].iloc[0]
-        where = reconciling.listed(units, np.arange(len(units)) == first.unit)
+        where = "".join(f" for {name!r}" for name in names_of(units.iloc[[first.unit]]) if name)
         raise ValueError(
             f"{first.label!r} is {first['count']:,.12g}, but the other rows add up to "
-            f"{sums[first.unit]:,.12g}, in the table that starts with {where}. Check that no band "
+            f"{sums[first.unit]:,.12g}{where}. Check that no band "
             f"is missing. To go on without that total, add {option('missing', first.label)}"
         )
     proven = set(lines.label[summed & (counts > 0)]) | set(totals[named_total(totals)])
-    proven -= set(unproven.label) - {""}
+    proven = (proven | set(lines.label[summed & bandless])) - (set(unproven.label) - {""})
     if gone := [*sorted(proven), *averages]:
         notify(f"Left out as totals or averages of the bands: {quoted(gone)}.")
     return lines[~(summed & lines.label.isin(proven))]
@@ -212,7 +214,7 @@ def each_unit_once(
         counts = np.zeros((len(units), len(texts)))
         np.add.at(counts, (unit, codes), lines["count"])
         kept = reconciling.reconcile(table, counts, units, within=group)
-        reconciling.notice_namesakes(units[kept])
+        reconciling.check_namesakes(counts[kept], units[kept])
     mixed = kept.sum() > len(set(group))
     if (
         mixed
@@ -226,7 +228,7 @@ def each_unit_once(
             f"total shows that these count different people. Add {HEADING} to {option('by')}."
         )
     if reconciling.in_percent(sums[kept]):
-        if mixed and (lines["count"] % 1).any() or mixed and len(units) > 2:
+        if mixed and ((lines["count"] % 1).any() or len(units) > 2):
             raise ValueError(
                 "The counts are percentages, which cannot be added up over "
                 f"{reconciling.listed(units, kept)}. Tell these apart with {option('by')}."

@@ -75,7 +75,9 @@ def _as_stored(variable: Variable, kind: str) -> tuple[pd.Series, dict[str, Any]
     if variable.kind != kind:
         lowest = min(pd.to_numeric(values, errors="coerce").min(), 0)
         below = -(10 ** np.ceil(np.log10(np.nan_to_num(-lowest) + 99))) - np.arange(1, 27)
-        codes = dict(zip(sorted(absent), ascii_lowercase if kind == "dta" else below.tolist(), strict=False))
+        codes = dict(
+            zip(sorted(absent), ascii_lowercase if kind == "dta" else below.tolist(), strict=False)
+        )
         labels = {
             k: text for k, text in labels.items() if k not in codes and not isinstance(k, str)
         }
