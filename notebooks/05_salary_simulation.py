@@ -255,7 +255,8 @@ chapter.figure(
 # %% [markdown]
 # The true relation is curved, because the salary is the exponential of a sum. Each density column
 # is a bump at some value of the line's guess, and a few bumps added to a line make a curve. So the
-# densities can help without knowing anything that model 1 did not know.
+# densities can help without knowing anything that model 1 did not know. For the same reason the
+# band-aware densities help even model 3, which knows the band but can only draw straight pieces.
 #
 # If curvature is what model 1 lacks, there is a plainer cure: regress the *logarithm* of the salary
 # on the features, and exponentiate the estimate. We try that on the study's own draws and splits,
