@@ -1,5 +1,6 @@
 """Tables and returns as they are published give the clean table, or a stop whose advice works."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -324,3 +325,15 @@ def test_a_refusal_prints_the_command_that_reads_the_file(given, capsys):
     else:
         medians = found.query("statistic == 'median'")["estimate"][:2]
         assert medians.tolist() == pytest.approx([47924, 70878], rel=0.03)
+
+
+def test_the_manuals_recipes_run_as_printed(root):
+    page = (root / "book/manual/published.md").read_text(encoding="utf-8")
+    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page, re.M | re.S):
+        if language == "python":
+            exec(code, {})
+        else:
+            assert main(shlex.split(code)[1:]) == 0
+    assert set(pd.read_csv("tracts.csv")["NAME"]) == {"Tract 1", "Tract 2"}
+    votes = pd.read_csv("returns.csv").query("mode == 'Total' and office == 'Senate'")["votes"]
+    assert pd.read_csv("table.csv")["estimate"].sum() == pytest.approx(votes.sum())
