@@ -1,6 +1,6 @@
 """Band many real variables, and compare statistics of `BandRecovery`'s draws with midpoints'.
 
-These are the variables on which the tails' constants were chosen; chapter 11 has unseen ones.
+The method was developed on these variables, and learned from some; chapter 11 has unseen ones.
 """
 
 import subprocess

@@ -16,15 +16,17 @@
 # %% [markdown]
 # # 17. Income tables
 #
-# **Question.** The Census Bureau counts each county's households in sixteen bands of income. How
-# closely do those counts give the county's mean, median and inequality, and what can they not
-# tell at all?
+# **Question.** A statistics office counts each state's workers in sixteen bands of income. How
+# closely do those counts give the state's mean, median and inequality, and where does the rest of
+# the answer come from?
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 50  # Simulated surveys of each population
-respondents: int = 1000  # People in each simulated survey
-county: str = "01001"  # The FIPS code of the county that is worked by hand
+repeats: int = 20  # Tables cut from each real variable
+respondents: int = 1000  # People in the simulated survey
+table: str = ""  # A file of your own to work on, with the columns area, band and count
+area: str = ""  # The area that is worked by hand; empty for the largest
+county: str = ""  # A FIPS code, such as 01001, to download the US counties and use them
 kept_edges: list = [25000, 50000, 75000, 100000]  # The inner edges of a coarser table
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
@@ -33,41 +35,38 @@ import warnings
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
-from scipy.interpolate import PchipInterpolator
 from scipy.special import logit
 
-from uncoarsen import Bands
-from uncoarsen.core.checks import UncoarsenWarning
+from uncoarsen import Bands, UncoarsenWarning, summarize
+from uncoarsen.core.checks import check_integer
 from uncoarsen.core.seeds import derive_seed
-from uncoarsen.datasets.county_incomes import load_binsmooth, load_counties, load_published
-from uncoarsen.estimate.summarize import summarize
-from uncoarsen.figures.theme import new_figure
+from uncoarsen.figures import incomes as plots
+from uncoarsen.figures.text import literal, number
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter17 as narration
 from uncoarsen.studies.field import incomes
 
 chapter = Chapter(
     "17_income_tables",
     seed=seed,
     repeats=repeats,
-    respondents=respondents,
+    respondents=check_integer(respondents, "respondents", minimum=20),
+    table=table,
+    area=area,
     county=county,
     kept_edges=kept_edges,
     scheduler=scheduler,
 )
-county, kept_edges = narration.checked(county, kept_edges, respondents)
 warnings.simplefilter("ignore", UncoarsenWarning)
 
 # %% [markdown] tags=["goals"]
 # **You will learn to**
 #
 # - work out the limits that bands set on a mean, a median and a Gini, with no assumption;
-# - draw a smooth distribution through a table's edges, and give it a tail;
-# - say what an interval from a table of counts should include;
-# - tell which results lean on the open band.
+# - draw a curve through a table's edges, and see why no one law suits every tail;
+# - learn a tail and its doubt from real variables, and test it on others;
+# - say what an interval from a table of counts should include.
 #
-# **Before you start:** [chapter 1](01_discretization.ipynb), and quantiles.
+# **Before you start:** [chapter 1](01_discretization.ipynb), quantiles and linear regression.
 # **Time:** about 60 minutes.
 
 # %% [markdown]
@@ -77,49 +76,48 @@ warnings.simplefilter("ignore", UncoarsenWarning)
 # of banded data want less: a region's mean, its median, or how unequal it is. They often have less
 # too. A published table has no features and no exact rows, only a count for each band.
 #
-# The usual measure of inequality is the *Gini coefficient*. Pick two households at random, and take
-# the gap between their incomes. The Gini is the average gap, divided by twice the mean. It is 0 if
-# all incomes are equal, and near 1 if one household has everything.
+# The usual measure of inequality is the *Gini coefficient*. Pick two people at random, and take the
+# gap between their incomes. The Gini is the average gap, divided by twice the mean. It is 0 if all
+# incomes are equal, and near 1 if one person has everything.
 #
-# Our tables come from the American Community Survey of 2006-2010. They make a rare test, because
-# the Bureau also worked out each county's mean, median and Gini from the exact answers. We keep
-# those figures aside until we have estimates to score.
+# Unless you chose other data, our people are a sample of workers from the US census of 2000. We
+# count each state's into the Census Bureau's own bands, and put the exact incomes aside until we
+# have estimates to score.
 
 # %%
-table = load_counties()  # one row for each county and band
-labels = table["band"].unique()
-edges = Bands.from_labels(labels, lower=0).edges
-counts = table.pivot(index="fips", columns="band", values="households")[labels]
-
-shares = counts.loc[county].to_numpy() / counts.loc[county].sum()
+areas, name, scored = incomes.choose_areas(table, county, area)
+edges, counts = areas.edges, areas.counts.loc[name].to_numpy()
+shares = counts / counts.sum()
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.one_table(chapter, table, county)
+bands = pd.DataFrame({"low": edges[:-1], "high": edges[1:], "count": counts, "share": shares})
+chapter.save(bands, "bands")
+chapter.say(f"We work one area by hand: {literal(name)}, which counts {counts.sum():,.0f}.")
+chapter.figure(
+    plots.staircases(bands),
+    "staircases",
+    caption="The table fixes the share below each edge (dots). Between two dots, the curve can be "
+    "anywhere in the box.",
+    alt="A staircase of boxes rises from 0 to 100% as income grows. The last box has no right end.",
+)
 
 # %% [markdown]
 # ## What the bands alone can tell
 #
-# Write $p_k$ for the share of households in band $k$, which runs from $a_k$ to $a_{k+1}$. The table
-# gives the share below each [edge](../book/glossary.md#edge) exactly. Between two edges, it says
-# only that this share does not fall.
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.staircases(chapter, shares, edges)
-
-# %% [markdown]
-# Any rising curve through those boxes fits the table. So the table does not fix a statistic, but
-# only a range for it. Statisticians call this *partial identification*
-# ([Imbens and Manski](../book/references.md#imbens2003)). Asking more households would not help.
+# Write $p_k$ for the share of people in band $k$, which runs from the
+# [edge](../book/glossary.md#edge) $a_k$ to $a_{k+1}$. Any rising curve through the boxes fits the
+# table. So the table does not fix a statistic, but only a range for it. Statisticians call this
+# *partial identification* ([Imbens and Manski](../book/references.md#imbens2003)). Asking more
+# people would not help.
 #
 # - **The mean** is least if everybody sits on their lower edge, $\sum_k p_k a_k$, and greatest if
 #   they sit on the upper one. The top band is [open](../book/glossary.md#open-band), so there is
 #   no greatest mean.
 # - **The median** lies in the band where the running share passes a half.
-# - **The Gini** is least if everybody crowds as near as their band allows to one common income,
-#   and it is enough to try each edge as that income. It can come as near to 1 as you like: give
-#   one household in the top band an enormous income.
-#
-# We do assume one thing here, and throughout: that no income is below 0.
+# - **The Gini** is least if everybody crowds as near as their band allows to one common income.
+#   Between two edges, moving that income changes the average gap and the mean along straight
+#   lines, so their ratio is least at an edge. The Gini can come as near to 1 as you like: give one
+#   person in the top band an enormous income.
 
 
 # %%
@@ -130,237 +128,345 @@ def gini(values, shares):
 
 low, high = edges[:-1], edges[1:]
 least_mean = shares @ low
-middle = np.searchsorted(shares.cumsum(), 0.5)  # the band that holds the median
+middle = np.searchsorted(shares.cumsum(), 0.5 - 1e-12)  # the band that holds the median
 least_gini = min(gini(np.clip(common, low, high), shares) for common in edges[1:-1])
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.limits(chapter, shares, least_mean, (low[middle], high[middle]), least_gini)
+chapter.say(
+    f"The mean is at least {number(least_mean)}, and the Gini at least {least_gini:.2f}. The median "
+    f"lies between {number(low[middle])} and {number(high[middle])}."
+)
 
 # %% [markdown]
-# Every sharper statement rests on an assumption. Ours will be that incomes are spread smoothly,
-# and that counties thin out at the top in much the same way.
+# Every sharper statement brings in knowledge from outside the table.
 #
 # ## A curve through the edges
 #
-# The simplest guess puts everybody at their band's [midpoint](../book/glossary.md#midpoint). It is
-# plainly wrong, since the median can then take only sixteen values. It is better to draw a smooth
-# curve through the known points, as [von Hippel, Hunter and
-# Drown](../book/references.md#vonhippel2017) do.
+# The simplest guess puts everybody at their band's [midpoint](../book/glossary.md#midpoint). Then
+# the median can take only as many values as there are bands. It is better to join the dots, as
+# [von Hippel, Hunter and Drown](../book/references.md#vonhippel2017) do.
 #
-# Interpolation works best where the curve bends little, so we first change the axes. Let $F$
-# be the share below an income $y$. We plot $\log y$ against the log odds,
-# $\operatorname{logit} F = \log\{F / (1 - F)\}$.
+# Straight lines work best where a curve bends little, so we first change the axes. Let $F$ be the
+# share below an income $y$. Incomes spread by ratios, which suggests $\log y$. And $F$ flattens
+# towards 0 and 1, which the *log odds*, $\log\{F / (1 - F)\}$, undo.
 
 # %%
-below = counts.cumsum(axis=1).div(counts.sum(axis=1), axis=0).iloc[:, :-1]
-names = narration.contrasting(table, county)  # our county, a poor one and a rich one
-points = logit(below.loc[list(names)]).set_axis(edges[1:-1], axis=1).rename(index=names)
-points = points.reset_index(names="county").melt("county", var_name="income", value_name="odds")
+below = np.clip(shares.cumsum()[:-1], 1e-6, 1 - 1e-6)
 
-figure, axes = new_figure()
-sns.lineplot(points, x="odds", y="income", hue="county", marker="o", orient="y", ax=axes)
-axes.set(yscale="log", xlabel="Log odds of lying below the income", ylabel="Income, in dollars")
-narration.straightened(chapter, figure)
 
-# %% [markdown]
-# A *monotone cubic* follows the bend that is left. It passes through every point and never
-# turns back, so each band keeps exactly its count. Read one way, it is the quantile function: give
-# it a share $F$, and it returns the income with that share below it.
+def income_at(F):
+    return np.exp(np.interp(logit(F), logit(below), np.log(edges[1:-1])))
 
-# %%
-known = np.clip(below.loc[county].to_numpy(), 1e-6, 1 - 1e-6)
-odds, first = np.unique(logit(known), return_index=True)  # an empty band repeats a point
-curve = PchipInterpolator(odds, np.log(edges[1:-1][first]))
-median = np.exp(curve(logit(0.5)))
-
-# %% [markdown]
-# ## A tail for the open band
-#
-# Past the last edge there is nothing to interpolate, and we must assume a shape. The classic one is
-# Pareto's law. The share $S$ above an income falls as a power of it:
-#
-# $$S(y) = S(a)\,(y / a)^{-\alpha}.$$
-#
-# Two edges $a' < a$ give the exponent, $\alpha = \log\{S(a') / S(a)\} / \log(a / a')$. The mean
-# above $a$ is $a$ plus the area under $S(y) / S(a)$ from there on:
-#
-# $$a + \int_a^\infty (y / a)^{-\alpha}\, dy = a\,\frac{\alpha}{\alpha - 1}.$$
-#
-# The mean explodes as $\alpha$ nears 1. So let us see what the counties' own exponents look like.
-
-# %%
-above = 1 - below.iloc[:, -2:]  # the shares above the last two edges
-stretch = np.log(edges[-2] / edges[-3])
-own_exponents = np.log(above.iloc[:, 0] / above.iloc[:, 1]) / stretch
-exponent = np.log(above.iloc[:, 0].mean() / above.iloc[:, 1].mean()) / stretch
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.exponents(chapter, own_exponents, counts.sum(axis=1), exponent)
-
-# %% [markdown]
-# The funnel is the mark of noise: in a small county, the top two bands rest on a handful of
-# answers. So we give every county the shared exponent.
-#
-# That completes the quantile function, with the lowest band spread evenly. We evaluate it at many
-# evenly spaced shares, which makes an imaginary county of households with exact incomes. For sorted
-# incomes at the shares $F_i$, the Gini is the average of $(2F_i - 1)\,y_i$, over the mean.
-
-# %%
-F = (np.arange(100_000) + 0.5) / 100_000
-imagined = np.select(
-    [known[0] > F, known[-1] < F],
-    [edges[1] * F / known[0], edges[-2] * ((1 - F) / (1 - known[-1])) ** (-1 / exponent)],
-    np.exp(curve(np.clip(logit(F), odds[0], odds[-1]))),
+chapter.figure(
+    plots.straightened(edges[1:-1], below, income_at(0.5)),
+    "straightened",
+    caption="The same dots on the changed axes. The median is where the line crosses log odds of 0.",
+    alt="Dots of log odds against income on a log scale, joined by a rising, nearly straight line.",
 )
-by_hand = np.array([imagined.mean(), median, np.mean((2 * F - 1) * imagined) / imagined.mean()])
+
+# %% [markdown]
+# ## Real tails
+#
+# Past the last edge there are no dots to join. The classic way on is *Pareto's law*: the share $S$
+# above an income falls as a power of it, $S(y) = S(a)\,(y / a)^{-\alpha}$. Taking logs, two edges
+# $a' < a$ give the exponent:
+#
+# $$\alpha = \frac{\log\{S(a') / S(a)\}}{\log(a / a')}.$$
+#
+# Call the distance above the last edge the *excess*. The mean of a positive quantity is the area
+# under its share above, so the mean excess is
+#
+# $$\int_a^\infty (y / a)^{-\alpha}\, dy = \frac{a}{\alpha - 1}.$$
+#
+# The law says that $\log S$ against $\log y$ is a straight line. We have exact values of many
+# variables, so we can look.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.by_hand(chapter, by_hand)
+shown = {"cps_wages: wage": "Wages", "loans: annual_income": "Borrowers' incomes"}
+shown |= {"boston: MEDV": "House prices", "cces_votes: age": "Ages"}
+known = incomes.variables(tests=False)
+chapter.figure(
+    plots.tails({title: known[key] for key, title in shown.items()}),
+    "tails",
+    caption="Four real tails. Pareto's line passes through the two edges that have 30% and 15% of "
+    "the values above them.",
+    alt="Four log-log plots of the share above a value. Incomes stay near a straight dashed line, "
+    "while house prices stop at a cap and ages fall far below the line.",
+)
+
+# %% [markdown]
+# Wages and incomes stay near the line for a long way. The house prices follow it until they hit a
+# cap that their collectors set. Ages leave it at once, because lives end. One law cannot serve all
+# four, and we would rather not ask each user what kind of variable they have.
+#
+# ## Learn the tail
+#
+# But the table holds a hint. A tail that is about to end is already falling fast at the last edges,
+# so it has a large $\alpha$. We can learn what such a hint is worth. Cut real variables into bands,
+# where we know the open band's true mean, and regress the truth on what the table shows.
+#
+# An answer must not change when dollars become cents. So we use only ratios: we predict the mean
+# excess over the edge, from $\alpha$ and from the share in the open band, all in logs.
+
+
+# %%
+def pareto_exponent(tables):
+    return np.log(tables.above_before / tables.above) / np.log(tables.edge / tables.edge_before)
+
+
+def hints(tables):
+    return np.column_stack(
+        [np.ones(len(tables)), np.log(pareto_exponent(tables)), np.log(tables.above)]
+    )
+
+
+lessons = incomes.cut_many(seed, 20, tests=False)  # one row a table
+log_excess = np.log(lessons["mean"] / lessons.edge - 1)
+slopes = np.linalg.lstsq(hints(lessons), log_excess)[0]
+misses = np.quantile(log_excess - hints(lessons) @ slopes, [0.025, 0.5, 0.975])
+
+
+def learned_tail(tables):
+    """Return the open band's mean: a lower end, a best guess and an upper end."""
+    return tables.edge.to_numpy() * (1 + np.exp(hints(tables) @ slopes + misses[:, None]))
+
+
+# %% jupyter={"source_hidden": true} tags=["hide-input"]
+chapter.figure(
+    plots.lessons(
+        pareto_exponent(lessons), np.exp(log_excess), learned_tail, lessons["above"].median()
+    ),
+    "lessons",
+    caption=f"{len(lessons):,} tables cut from {len(known)} variables, with what the regression "
+    "learns for an open band of the usual size.",
+    alt="A falling cloud of points with a line and a shaded range through it. Pareto's curve lies "
+    "above most points, and shoots up as the exponent nears 1.",
+)
+
+# %% [markdown]
+# Most real tails are shorter than Pareto's, and none explodes as $\alpha$ nears 1. The scatter
+# about the line is just as useful as the line. It is how wrong such a guess has been before, and
+# its middle 95% gives us an interval.
+#
+# That completes our curve for the worked area. We spread the lowest band evenly, and give the open
+# band the Pareto shape that has the learned mean. Reading the curve at many evenly spaced shares
+# makes an imaginary area with exact incomes.
+#
+# In sorted order, the person at share $F$ is the richer in a part $F$ of their pairs, and the
+# poorer in the rest. So the average gap is twice the average of $\{F - (1 - F)\}\,y$, and the Gini
+# needs no pairs.
+
+# %%
+pooled = areas.counts.sum().to_numpy() / areas.counts.to_numpy().sum()  # steadier than one area's
+top = {"edge_before": edges[-3], "edge": edges[-2], "above_before": pooled[-2:].sum()}
+top_mean = learned_tail(pd.DataFrame([top]).assign(above=pooled[-1]))[1, 0]
+
+F = (np.arange(100_000) + 0.5) / 100_000
+tail = edges[-2] * ((1 - F) / (1 - below[-1])) ** (edges[-2] / top_mean - 1)
+imagined = np.select([below[0] > F, below[-1] < F], [edges[1] * F / below[0], tail], income_at(F))
+by_hand = [imagined.mean(), income_at(0.5), np.mean((2 * F - 1) * imagined) / imagined.mean()]
 
 # %% [markdown]
 # ## The library's version
 #
-# `summarize` does this for every county at once, with three refinements.
+# `summarize` and `BandRecovery` share a larger model of the same kind.
 #
-# 1. **It steadies the shares.** The counts still say how many households each band holds. But the
-#    shape inside the bands is read from shares that lean towards the common shape, and more so in
-#    a small county.
-# 2. **It does not insist on Pareto.** In the Burr family, which economists know as Singh and
-#    Maddala's, $\log\{(S^{-\kappa} - 1) / \kappa\}$ is a straight line in $\log y$. A small
-#    $\kappa$ gives a light tail, $\kappa = 1$ a straight line in our log odds, and a large $\kappa$
-#    Pareto's law. Each $\kappa$ is weighed by how well it lines up the top three edges, over all
-#    the counties. Where the edges are few or ragged, the result is pulled towards a usual tail.
-# 3. **It follows the curve into the lowest band,** where we spread households evenly.
+# - **More lessons.** Small neural networks take the place of our line. They learned from about
+#   3,000 real variables, and from textbook laws of size, since few small data sets show a long tail.
+# - **More hints.** They see the widths and heights of the bands all round, still without a unit.
+# - **Every band.** They give each band's shape, and how far its mean may be off. They also give the
+#   chance of a *heap*: many people on one round number, such as 40 hours.
+# - **Neighbours.** A small area's counts are ragged. They still say how many people each band holds,
+#   but the shape is read from shares that lean towards those of the other areas.
+#
+# For an interval, the library draws many plausible curves, and works out the statistic under each.
 
 # %%
-result = summarize(table, "band", count="households", by="fips", lower=0, details=True)
-ours = result[result["fips"] == county].set_index("statistic")
+options = {"band": "band", "count": "count", "by": "area", "first_code": 0}
+result = summarize(areas.rows, edges=edges, details=True, **options)
+ours = result[result["area"] == name].set_index("statistic")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.beside_the_library(chapter, by_hand, ours)
 chapter.agree(
     [least_mean, low[middle], high[middle]],
     [ours.loc["mean", "minimum"], *ours.loc["median", ["minimum", "maximum"]]],
     "Our limits on the mean and the median, and the library's,",
 )
-narration.fits(chapter, incomes.fitted_slices(counts, edges, names))
+worked = ours[["estimate", "lower", "upper"]].assign(by_hand=by_hand).reset_index()
+chapter.table(
+    worked,
+    "one_county",
+    caption=f"The worked area, {literal(name)}: by hand, and by the library with its 95% interval.",
+    view=plots.worked_view(worked),
+)
 
 # %% [markdown]
-# ### What the intervals hold
+# ## A test on unseen variables
 #
-# The households of a band have some true mean, and our curve gives them another. The two differ
-# because the curve is not the truth, and because a few people scatter about any curve. If the
-# variance inside band $k$ is $\sigma_k^2$ and $n_k$ households answered, the band adds this to the
-# variance of the county's mean:
+# A model always looks good on its own lessons. So we cut other variables, from which neither our
+# line nor the library learned: incomes, house values, bike rentals, batting averages and more. Each
+# table has five bands, with 5% to 30% of the values in the open one.
 #
-# $$p_k^2\,\sigma_k^2 \left(\frac{1}{\nu} + \frac{1}{n_k}\right).$$
-#
-# Here we trust the curve as much as a sample of $\nu$ people, and $\nu$ is lower where the points
-# bend unevenly. The open band gets a term of its own on the scale of logs, because its mean can be
-# far higher than we think but not much lower.
-#
-# The table does not give $n_k$. Its counts are *weighted*: each answer stands for many households.
-# But small counties have more ragged tables than large ones, and the library reads the effective
-# number of answers from that.
-#
-# These intervals say what *banding* lost. They leave out sampling error, and here that is right:
-# the Bureau's figures come from the very same answers. For a survey of your own you want both,
-# as we shall see.
-#
-# ## Against the Bureau's figures
-#
-# Now we open the published figures, and score each method by its *root mean squared error*, or
-# RMSE: the square root of the average squared error, here in per cent of the published figure.
-#
-# The rivals are the midpoints, with the open band at 1.5 times
-# its edge, and R's `binsmooth`, which is von Hippel, Hunter and Drown's spline.
-#
-# Agencies often publish a mean beside the bands. So we also fit each county again with its mean
-# given. The fit then moves the bands until it meets that mean, and moves the open band most.
+# The rivals are Pareto's law and the usual midpoint rule, which puts the open band at 1.5 times its
+# edge. Pareto's mean is infinite for $\alpha \le 1$, so we let it use no exponent below 1.2.
 
 # %%
-published = load_published()
-with_means = table.join(published["mean"], on="fips")
-held = summarize(with_means, "band", count="households", by="fips", known_mean="mean", lower=0)
-held = held[held["statistic"] == "gini"].assign(statistic="gini, mean known")
-
-wide = pd.concat([result, held]).pivot(index="fips", columns="statistic")
-median_errors = 100 * (wide["estimate", "median"] / published["median"] - 1)
-median_rmse = np.sqrt(np.mean(median_errors**2))
-
-midpoints = incomes.midpoint_summary(counts.to_numpy(), edges)
-midpoints = pd.DataFrame(midpoints, counts.index, published.columns)
-errors = incomes.county_errors(wide["estimate"], midpoints, load_binsmooth(), published)
-scores = incomes.compare_errors(errors, seed)
+tests = incomes.cut_many(seed, repeats, tests=True)
+library = tests[["variable", "repeat"]].merge(incomes.tail_study(seed, repeats))
+guesses = {
+    "midpoint": [1.5 * tests.edge],
+    "Pareto": [tests.edge * (1 + 1 / (np.maximum(pareto_exponent(tests), 1.2) - 1))],
+    "our line": learned_tail(tests)[[1, 0, 2]],
+    "library": [library.estimate, library.lower, library.upper],
+}
+tails = incomes.score_tails(tests, guesses)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.accuracy(chapter, scores, errors, median_rmse)
+view = plots.tails_view(tails)
+chapter.table(
+    tails,
+    "unseen_tails",
+    caption="The open band's mean on unseen variables: the average error, and how often the 95% "
+    "interval holds the truth, both in per cent. The least error is in bold.",
+    view=view,
+    bold=plots.least(view, "Error"),
+)
 
 # %% [markdown]
-# An interval is honest if it holds the published figure about as often as it claims to. It should
-# do so in small counties and large ones alike.
+# Read the table by rows. The midpoint rule does well where a tail happens to have the length that
+# it assumes, and is far off elsewhere. Pareto's law fails where a tail ends. The two learned models
+# are seldom far off, because they tell these cases apart.
+#
+# What no model can know is a surprise above the last edge. The house values stop at a cap, and a
+# few patients were tested many years after their coma. Two variables can give the same table, so an
+# interval is right 95% of the time across variables, and not for each one.
+#
+# ## Against the exact incomes
+#
+# Now we open the exact figures of every area. We score each method by its *root mean squared error*,
+# or RMSE: the square root of the average squared error, here in per cent of the truth.
+#
+# Agencies often publish a mean beside the bands, so we also fit each area with its mean given. The
+# fit then moves each band as far as that band is in doubt, and the open band moves most.
+
+
+# %%
+def accuracy(areas):
+    free = summarize(areas.rows, edges=areas.edges, **options)
+    held = summarize(areas.rows, edges=areas.edges, known_mean="mean", **options)
+    return incomes.score(free, held, areas.truth, {"midpoint": incomes.midpoint_summary(areas)})
+
+
+scores = accuracy(scored)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-covered = narration.coverage(chapter, wide, published, counts.sum(axis=1))
+chapter.table(
+    scores,
+    "accuracy",
+    caption=f"Errors over {len(scored.counts):,} areas, in per cent of the truth, and how often the "
+    "95% intervals hold it.",
+    view=plots.scores_view(scores),
+)
 
 # %% [markdown]
+# With this many bands, midpoints are hard to beat for the mean: their errors inside the closed bands
+# nearly cancel. The curve pays for the median, which midpoints can only round. For the mean and the
+# Gini, most of what remains is the open band. One very rich person moves a small area's mean, and
+# no count shows it. A known mean does, which is why it helps the Gini so much.
+#
+# The [Benchmarks page](../book/manual/performance.md) makes the same test on all 3,221 US counties,
+# beside R's `binsmooth`.
+#
 # ### With fewer bands
 #
-# Sixteen bands are a luxury. Many surveys offer five or six, and their open band holds far more
-# people. We merge the Bureau's bands and try again.
+# Sixteen bands are a luxury. Many surveys offer five or six, so we merge ours and try again.
 
 # %%
-coarse_edges = np.r_[0, kept_edges, np.inf]
-merged = np.add.reduceat(counts.to_numpy(), np.searchsorted(edges, coarse_edges[:-1]), axis=1)
-coarse = incomes.curve_summary(merged, coarse_edges, sampled=False)
-coarse_midpoints = incomes.midpoint_summary(merged, coarse_edges)
+coarse = accuracy(scored.merged(kept_edges))
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.fewer_bands(chapter, merged, coarse, coarse_midpoints, published.loc[counts.index])
+chapter.table(
+    coarse,
+    "fewer_bands",
+    caption="The same areas, with only the edges of `kept_edges`.",
+    view=plots.scores_view(coarse),
+)
 
 # %% [markdown]
-# ## Other tails, and a survey of your own
+# A wide band is far from flat, so its midpoint is a poor guess at its mean, and midpoints also hide
+# all the inequality inside it. The fewer the bands, the more a curve is worth.
 #
-# County incomes are one kind of data. To see whether the method travels, we take three real
-# variables and four distributions, with tails from light to very heavy. From each we draw a
-# survey, cut it into five bands at round numbers, and ask for the *population's* figures. Each
-# survey has its own edges, so that no method is favoured by a lucky set.
+# ## What an interval should include
 #
-# With one row a respondent, `summarize` adds sampling error to its intervals. It also takes survey
-# weights, clusters and strata, as R's `survey` does ([Lumley](../book/references.md#lumley2004)).
-# Here is one survey of weekly wages.
+# So far our intervals have said what *banding* lost: the truth was the figure that the same people's
+# exact answers give. If those people are a sample, and you ask about the population, there is
+# sampling error too.
+#
+# Split a person's income into their band's mean and the rest. The two parts are uncorrelated, so
+# the variance of the mean of $n$ people splits as well:
+#
+# $$\frac{\operatorname{Var} y}{n} = \frac{\text{variance between the bands' means}}{n}
+#   + \frac{\text{variance within bands}}{n}.$$
+#
+# The second term is in the plausible curves already, since the library learned from tables of every
+# size. The first is the luck of the counts. With one row a respondent, `summarize` adds it, and
+# follows survey weights and clusters as R's `survey` does
+# ([Lumley](../book/references.md#lumley2004)).
 
 # %%
-wages = incomes.population("wages")
-rng = np.random.default_rng(derive_seed(seed, "wages", 0))
-cuts = np.array([0.15, 0.35, 0.6, 0.85]) + rng.uniform(-0.09, 0.09, 4)  # shares below the edges
-wage_bands = Bands(incomes.round_edges(wages, cuts))
-sample = rng.choice(wages, respondents)
+everybody = incomes.variables(tests=True)["Workers' incomes"]
+sample = np.random.default_rng(derive_seed(seed, "survey")).choice(everybody, respondents)
+offered = Bands(incomes.EDGES)
+answers = pd.DataFrame({"band": offered.assign(sample)})
 
-answers = pd.DataFrame({"band": wage_bands.assign(sample)})
-survey = summarize(answers, "band", edges=wage_bands, first_code=0)
-survey_errors = 100 * (survey["estimate"] / incomes.describe(wages) - 1)
-
-study = incomes.survey_study(seed, repeats, respondents)
+both = summarize(answers, "band", edges=offered, first_code=0)
+banding = summarize(answers, "band", edges=offered, first_code=0, sampling=False)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-first_survey = study.query("name == 'wages' and repeat == 0")["error"]
-chapter.agree(survey_errors, first_survey, "This survey's errors and those of the study's first")
-narration.other_tails(chapter, study)
+survey = pd.concat(
+    [banding.assign(allows_for="banding"), both.assign(allows_for="banding and sampling")]
+)
+truths = {"the sample": incomes.describe(sample), "the population": incomes.describe(everybody)}
+chapter.save(survey, "survey")
+chapter.figure(
+    plots.intervals(survey, truths),
+    "survey",
+    caption=f"One survey of {respondents:,} workers. The narrower interval aims at the sample's own "
+    "figure, and the wider one at the population's.",
+    alt="For the mean, the median and the Gini, two intervals round one estimate, with lines at the "
+    "sample's and the population's true values.",
+)
 
 # %% [markdown]
+# A larger survey shrinks the sampling error, but not the doubt about the curve. Beyond some size,
+# a better question is worth more than more respondents.
+#
 # ## Take-aways
+#
+# - Bands alone bound a median, but an open band leaves a mean or a Gini with no upper limit.
+# - No one law suits every tail. A table hints at which kind it has, and real variables can teach
+#   both what the hint is worth and how often it misleads.
+# - Judge a learned model on variables that it has not seen, and its intervals too.
+# - Ask for a published mean: nothing else says as much about the open band.
+#
+# To do this with your own table or survey, see [Summarize bands](../book/manual/summarize.md).
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.conclusion(chapter, scores, covered, wide)
+found = scores.query("method == 'summarize'").set_index("statistic")["rmse"]
+chapter.answer(
+    f"Over {len(scored.counts):,} areas, the counts give the median to about {found['median']:.1f}%, "
+    f"the mean to {found['mean']:.1f}% and the Gini coefficient, a measure of inequality, to "
+    f"{found['gini']:.1f}%. They say nothing of how far the top band reaches. That has to be learned "
+    "from other variables, or from a published mean."
+)
 
 # %% [markdown]
-# To do this with your own table or survey, see [Summarize bands](../book/manual/summarize.md).
-#
 # ## Further reading
 #
-# - [Von Hippel, Hunter and Drown (2017)](../book/references.md#vonhippel2017) set the test on these
-#   counties. They find that interpolating is much faster than fitting a named distribution, and
+# - [Von Hippel, Hunter and Drown (2017)](../book/references.md#vonhippel2017) compare methods on the
+#   tables of every US county. They find that interpolating is much faster than fitting a named distribution, and
 #   that a known mean greatly improves the Gini.
 # - [Blanchet, Fournier and Piketty (2022)](../book/references.md#blanchet2022) let Pareto's
 #   coefficient vary with rank, and recover whole distributions from tax authorities' tables.
@@ -468,7 +574,7 @@ chapter.check("17.3", poverty_error)
 # choice is better for the mean, and what happens to the intervals.
 
 # %% [markdown] tags=["solution"]
-# The first choice leaves more than half of all households in the open band. The mean, the Gini and
-# often the median then rest on the assumed tail, and their intervals become very wide. The second
+# The first choice leaves about two in five of all workers in the open band. The mean, the Gini and
+# sometimes the median then rest on the tail, and their intervals become very wide. The second
 # has wide closed bands, which cost little because the curve bends little there. If you design
 # a question about income, spend your edges on the top.

@@ -7,17 +7,17 @@ part of the training packages and scoring the rest; the test packages chose noth
 """
 
 import numpy as np
-from examples import examples
+from examples import Examples, examples
 from scipy.special import ndtr, softmax
 from threadpoolctl import threadpool_limits
-from variables import real_variables
+from variables import real_variables, size_laws
 
 from uncoarsen.bands.distribution.network import DOUBTS, FILE, RANKS, SCORES
 
-SEED, TABLES = 0, 150_000
+SEED, TABLES, LAWS, LAW_TABLES = 0, 120_000, 300, 12_000
 # For each kind of band: the networks that are averaged, their width, and their steps of training.
 PLANS = {"lowest": (2, 64, 6000), "inner": (1, 128, 16000), "highest": (4, 64, 6000)}
-BATCH, RATE, DECAY, NOISE = 256, 4e-3, 0.1, 0.05
+BATCH, RATE, DECAY, NOISE = 256, 4e-3, 0.2, 0.05
 
 LEVELS = ndtr(SCORES).astype(np.float32)
 WEIGHTS = np.gradient(RANKS).astype(np.float32) + 0.01
@@ -80,12 +80,12 @@ def fit_network(
     return layers
 
 
-def train(
-    found: dict[str, tuple[np.ndarray, np.ndarray]], rng: np.random.Generator
-) -> dict[str, np.ndarray]:
+def train(found: list[Examples]) -> dict[str, np.ndarray]:
     """Return the arrays that `uncoarsen.bands.distribution.network` reads."""
     arrays = {}
-    for kind, (inputs, targets) in sorted(found.items()):
+    for kind in found[0]:
+        inputs, targets = map(np.concatenate, zip(*(part[kind] for part in found), strict=True))
+        rng = np.random.default_rng([SEED, 2, list(PLANS).index(kind)])
         least, most = np.quantile(inputs, [0.0005, 0.9995], axis=0).astype(np.float32)
         inputs = np.clip(inputs, least, most)
         centre, scale = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 0.3)
@@ -100,9 +100,12 @@ def train(
 
 def main() -> None:
     """Rebuild the file."""
-    rng, (variables, _) = np.random.default_rng(SEED), real_variables()
+    variables, _ = real_variables()
+    first, second = (np.random.default_rng([SEED, stream]) for stream in range(2))
     with threadpool_limits(1):
-        np.savez_compressed(FILE, **train(examples(variables, TABLES, rng), rng))
+        real = examples(variables, TABLES, first)
+        laws = examples(size_laws(LAWS, second), LAW_TABLES, second)
+        np.savez_compressed(FILE, **train([real, laws]))
     print(f"Learned from {len(variables):,} variables, and wrote {FILE}.")
 
 

@@ -9,6 +9,8 @@ from uncoarsen.bands.distribution.features import ROUND_FEATURES, Tables, featur
 from uncoarsen.bands.distribution.frames import Frames, heap_points
 from uncoarsen.bands.distribution.network import RANKS, kinds
 
+Examples = dict[str, tuple[np.ndarray, np.ndarray]]
+
 # What people publish in bands is mostly money and ages.
 EMPHASIS = {"age": 4.0, "money": 2.5, "other": 1.0}
 
@@ -100,6 +102,8 @@ def _truth(
 def _table(values: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     """Return one row of each field of `Tables`, and the truth."""
     whole = not (values % 1).any()
+    # Those with none, as of an income, are often left out.
+    values = values[values != 0] if rng.random() < 0.2 and values[0] == 0 else values
     if rng.random() < 0.3:
         # A power and a new unit give a variable that no table holds, but that one could.
         values = np.sign(values) * np.abs(values) ** rng.lognormal(0.03, 0.2)
@@ -107,6 +111,11 @@ def _table(values: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ..
     if whole and rng.random() < 0.12:
         values, whole = np.sort(values + rng.random(len(values)) * rng.integers(2)), False
     edges, right = cut(values, whole, rng), not whole and rng.random() < 0.12
+    if len(edges) > 4 and rng.random() < 0.1:
+        # A study often takes only those between two limits, such as ages 18 to 64.
+        kept = edges[slice(*[(1, None), (0, -1), (1, -1)][rng.integers(3)])]
+        inside = values[(values >= kept[0]) & (values < kept[-1])]
+        values, edges = (inside, kept) if len(inside) >= 50 else (values, edges)
     size = int(np.exp(rng.uniform(np.log(10), np.log(len(values)))))
     some = values[np.sort(rng.choice(len(values), size, replace=False))]
     pairs = [(values, values), (some, some), (some, values), (values, some)]
@@ -130,9 +139,7 @@ def _table(values: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ..
     )
 
 
-def examples(
-    variables: list[Variable], n_tables: int, rng: np.random.Generator
-) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def examples(variables: list[Variable], n_tables: int, rng: np.random.Generator) -> Examples:
     """Return inputs and targets for each kind of band.
 
     A target is the log odds of the mean, the square roots of the heaps' shares, and the shape.

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import betaincinv
 
 # Columns that count or name things, or that were computed from a measurement.
 NO_MEASURE = r"rownames|^id|id$|_id|year|date|^yr|code|zip|fips|^l[no]|^lw|log|^x$|index|sq$"
@@ -59,6 +60,32 @@ def _measurements() -> Iterator[Variable]:
             if not serial and counts.max() < 0.6 * len(values):
                 values = np.sort(rng.permutation(values)[:MOST_VALUES])
                 yield Variable(item.Package, item.Item, name, values)
+
+
+def size_laws(n: int, rng: np.random.Generator) -> list[Variable]:
+    """Return large populations with a generalised beta body, half of them with a Pareto top.
+
+    The real tables are small and often top-coded, so they hardly show the long, clean tails that
+    a census or a tax office counts. These are the two laws by which such tails are described.
+    """
+    ranks, laws = (np.arange(MOST_VALUES) + 0.5) / MOST_VALUES, []
+    for at in range(n):
+        power, low, high = np.exp(rng.uniform(np.log([0.7, 0.8, 1.6]), np.log([5, 8, 20])))
+        inner, outer = (
+            betaincinv(low / power, high / power, ranks),
+            betaincinv(high / power, low / power, 1 - ranks),
+        )
+        values = (inner / outer) ** (1 / power) * np.exp(rng.uniform(0, 10))
+        if at % 2:
+            top = int(MOST_VALUES * (1 - np.exp(rng.uniform(np.log(0.02), np.log(0.5)))))
+            exponent = np.log((1 - ranks[top - 1]) / (1 - ranks[top])) / np.log(
+                values[top] / values[top - 1]
+            )
+            values[top:] = values[top] * ((1 - ranks[top]) / (1 - ranks[top:])) ** (
+                1 / max(exponent, 1.5)
+            )
+        laws.append(Variable("laws", str(at), "size", values))
+    return laws
 
 
 def real_variables() -> tuple[list[Variable], list[Variable]]:

@@ -12,6 +12,8 @@ import pandas as pd
 from joblib import numpy_pickle
 from joblib.numpy_pickle_utils import _validate_fileobject_and_memmap as _decompressed
 
+from uncoarsen.bands.recovery.margin import SCORES
+from uncoarsen.bands.recovery.matching import Plausible
 from uncoarsen.groups.count.hedge import Hedge
 
 # Where the classes of a stored module now live.
@@ -58,8 +60,10 @@ def _recovery(model: Any) -> None:
 def _matching(matching: Any) -> None:
     """Turn the tails that were fitted to open bands into plain tables. A lower one was mirrored."""
     if not hasattr(matching, "_plausible"):
+        # Its curves were kept as normal scores, and allowed for no heap.
+        matching._edges, none = None, np.array([-np.inf, np.inf])
         matching._plausible = {
-            band: (knots, end.scores if band else -end.scores[:, ::-1])
+            band: Plausible(knots, SCORES, end.scores if band else -end.scores[:, ::-1], none)
             for band, end, knots in matching._open
         }
         matching._open = list(matching._plausible)

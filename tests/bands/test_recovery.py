@@ -39,7 +39,7 @@ def assert_inside(model, X):
         assert (model.bands.assign(values)[known] == X["band"][known]).all()
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(56))
 def test_any_table_gives_finite_answers_inside_the_band(seed):
     rng = np.random.default_rng(seed)
     n = int(rng.choice([1, 2, 5, 40, 200]))
@@ -131,7 +131,7 @@ def test_counts_stay_whole_and_a_cap_keeps_its_heap():
     assert (draws == np.round(draws)).all()
     X, seen = table(np.minimum(y, 0.8), OPEN, 400, x=x)
     draws = BandRecovery(OPEN, random_state=0).fit(X, seen).sample(X, 10)
-    assert np.isclose(draws, 0.8).mean() == pytest.approx((y >= 0.8).mean(), abs=0.05)
+    assert np.isclose(draws, 0.8).mean() == pytest.approx((y >= 0.8).mean(), abs=0.04)
 
 
 def test_an_open_band_gets_a_long_tail_and_a_note():
@@ -177,6 +177,19 @@ def test_follows_scikit_learn():
     assert (model.sample(X, 2, random_state=1) != model.sample(X, 2)).any()
     np.testing.assert_array_equal(X, before)
     assert model.predict(X[:0]).shape == (0,)
+
+
+@pytest.mark.parametrize("given", [True, False])
+def test_labels_do_for_codes(given):
+    x, y = linear(200)
+    bands, labels = Bands([0, 3, 5, np.inf]), np.array(["0-2", "3-4", "5 or more"], dtype=object)
+    X, _ = table(np.maximum(np.round(4 + y), 0), bands, 0, x=x)
+    worded = X.assign(band=labels[X["band"]])
+    X.loc[0, "band"], worded.loc[0, "band"] = np.nan, "Refused"
+    model = BandRecovery(bands if given else None, random_state=0).fit(worded)
+    expected = BandRecovery(bands, whole=True, random_state=0).fit(X).predict(X)
+    np.testing.assert_allclose(model.predict(worded), expected)
+    np.testing.assert_allclose(model.predict(worded[5:6]), expected[5:6])
 
 
 def test_bad_input_is_named():

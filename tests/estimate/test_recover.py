@@ -6,13 +6,16 @@ from uncoarsen.bands.edges import Bands
 from uncoarsen.bands.recovery.estimator import BandRecovery
 from uncoarsen.cli.program import main
 from uncoarsen.core.checks import UncoarsenWarning
+from uncoarsen.core.notices import collected_notices
+from uncoarsen.datasets.bundled import load
 from uncoarsen.estimate.recover import recover
+from uncoarsen.estimate.summarize import summarize
 from uncoarsen.tables.columns.bands import read_bands
 from uncoarsen.tables.options import FileOptions
 from uncoarsen.tables.table import Table
 
 pytestmark = pytest.mark.filterwarnings("ignore::uncoarsen.core.checks.UncoarsenWarning")
-BANDS = Bands([-np.inf, 20, 30, np.inf])
+BANDS = Bands([0, 20, 30, np.inf])
 LABELS = np.array(["under $20", "$20-$30", "$30+"], dtype=object)
 
 
@@ -33,7 +36,7 @@ def release(truth):
 
 def test_rows_are_kept_marked_and_recovered(release, truth):
     before = release.copy()
-    with pytest.warns(UncoarsenWarning, match="assumed"):
+    with pytest.warns(UncoarsenWarning, match="start at 0"):
         result = recover(release, "ANSWER", exact="pay", draws=2)
     out = result.frame
     pd.testing.assert_frame_equal(out[list(release)], before)
@@ -73,9 +76,9 @@ def test_exact_values_must_fit_their_bands():
 
 def codes_of(cells, missing=(), **settings):
     table = Table(pd.DataFrame({"b": cells}), FileOptions(missing=missing))
-    return read_bands(table, "b", **{"edges": "-inf,0,10,inf", **settings})[
-        1
-    ].tolist(), table.notices
+    with collected_notices() as notices:
+        _, codes = read_bands(table, "b", **{"edges": "-inf,0,10,inf", **settings})
+    return codes.tolist(), notices
 
 
 def test_codes_start_where_they_must_and_say_so():
@@ -92,12 +95,12 @@ def test_codes_start_where_they_must_and_say_so():
 @pytest.mark.parametrize(
     ("cells", "settings", "message"),
     [
-        ([1, 2], {}, "from 0 or from 1.*--first-code"),
-        ([1, 3, 99], {}, "'99'.*--missing"),
+        ([1, 2], {}, "from 0 or from 1.*first_code="),
+        ([1, 3, 99], {}, "'99'.*missing="),
         ([0, 1, 2, 3], {}, "3 bands"),
-        ([1, 2], {"edges": None}, "codes.*--edges"),
+        ([1, 2], {"edges": None}, "codes.*edges="),
         ([1, 3], {"edges": "0,ten"}, "'ten'"),
-        (["0-9", "20-29"], {"edges": None}, "gap.*--edges"),
+        (["0-9", "20-29"], {"edges": None}, "gap.*edges="),
         (["", "NA"], {}, "no bands"),
     ],
 )
@@ -147,15 +150,70 @@ def test_weights_reach_the_model_and_are_no_feature(release):
         recover(frame, "answer", exact="pay", weight="pay")
 
 
-def test_what_is_particular_comes_before_the_assumptions(release):
-    notices = recover(release.drop(columns="pay"), "answer").notices
-    assert [notice.startswith("In general") for notice in notices][-2:] == [False, True]
-    assert any("open top band of 'answer'" in notice and "--upper" in notice for notice in notices)
+def test_notices_are_about_the_file(release):
+    floor, top = recover(release.drop(columns="pay"), "answer").notices
+    assert "start at 0" in floor and "open top band of 'answer'" in top and "upper=" in top
+    assert recover(release, "answer", exact="pay", lower=0).notices == []
+
+
+def test_an_open_lowest_band_starts_at_zero_unless_overruled():
+    frame = pd.DataFrame(
+        {"savings": np.repeat(["under $5,000", "$5,000-$6,000", "$6,000+"], [225, 10, 65])}
+    )
+    out = recover(frame, "savings", draws=5).added.drop(columns="basis")
+    assert (out >= 0).all(axis=None) and out["estimate"][0] > 0
+    assert recover(frame, "savings", lower=-np.inf).frame["lower"][0] < 0
+
+
+@pytest.mark.parametrize("how", [{"band": "band"}, {"bounds": "low,high"}])
+def test_whole_numbers_stay_whole_unless_overruled(how):
+    bands = {"band": ["1-2", "3-4", "5-9", "10-19"], "low": [1, 3, 5, 10], "high": [2, 4, 9, 19]}
+    frame = pd.DataFrame(bands).loc[np.repeat(range(4), [60, 40, 30, 10])].reset_index(drop=True)
+    out = recover(
+        frame, **how, exclude=set(bands) - set(",".join(how.values()).split(",")), draws=9
+    ).added
+    values = out.drop(columns=["basis", "estimate"])
+    assert (values % 1 == 0).all(axis=None) and set(values[:60].stack()) == {1, 2}
+    assert values.ge(frame["low"], axis=0).all(axis=None) and values.le(frame["high"], axis=0).all(
+        axis=None
+    )
+    assert (recover(frame[["band"]], "band", whole=False, draws=1).added["draw_1"] % 1).all()
+
+
+@pytest.mark.parametrize("name", ["cps_wages", "cces_votes", "bike"])
+def test_the_mean_is_that_of_summarize_if_the_features_say_nothing(name):
+    data, rng = load(name), np.random.default_rng(0)
+    values = rng.choice(data.frame["age"] if name == "cces_votes" else data.y, 1600)
+    bands = Bands([0, *np.quantile(values, [0.3, 0.55, 0.8]).round(), np.inf])
+    frame = pd.DataFrame({"band": bands.assign(values), "noise": rng.normal(size=1600)})
+    options = {"edges": bands, "first_code": 0, "whole": name != "cps_wages"}
+    mean = summarize(frame, "band", **options)["estimate"][0]
+    assert recover(frame, "band", **options).frame["estimate"].mean() == pytest.approx(
+        mean, rel=0.01
+    )
+
+
+def test_a_second_recovery_does_not_learn_from_the_first(release, recwarn):
+    first = recover(release, "answer", exact="pay", draws=200).frame
+    assert {warning.category for warning in recwarn} == {UncoarsenWarning}
+    second = recover(first, "answer", exact="pay", prefix="again_")
+    np.testing.assert_array_equal(second.frame["again_estimate"], first["estimate"])
+    assert (
+        "Learning from 1 feature: 'x'"
+        in recover(second.frame, "answer", exact="pay", prefix="z").account
+    )
+
+
+def test_somebody_who_was_not_asked_gets_no_estimate():
+    frame = pd.DataFrame({"band": [*LABELS, "Not applicable", "Refused"] * 5})
+    out = recover(frame, "band", draws=1).added
+    assert out["basis"][3:5].tolist() == ["not eligible", "missing band"]
+    assert out.drop(columns="basis").isna().sum(axis=1).tolist() == [0, 0, 0, 4, 0] * 5
 
 
 def test_a_table_of_counts_is_sent_to_summarize():
     frame = pd.DataFrame({"area": list("aaabbb"), "band": [*LABELS] * 2, "n": [5, 9, 4, 7, 8, 2]})
-    with pytest.raises(ValueError, match='summarize --count "n"'):
+    with pytest.raises(ValueError, match="summarize.*count"):
         recover(frame, "band")
 
 

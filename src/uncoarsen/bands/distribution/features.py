@@ -24,7 +24,7 @@ class Tables:
     sizes : ndarray, one column
         The number of people from whom the shares were counted.
     people : ndarray
-        The number in each band whose values are wanted; infinity for a population.
+        The number in each band whose values are wanted.
     whole, right : ndarray, one column
         1 if the values are whole numbers, and if bands include their upper edge; else 0.
     """

@@ -17,6 +17,8 @@ from uncoarsen.bands.distribution.steadying import steady
 from uncoarsen.core.arrays import Floats
 
 _MIDDLE = len(SCORES) // 2
+# The best guess is for at least this many people. In a few, a long tail is usually missed.
+_MANY = 100.0
 # Of the doubt that would remain in groups of any size, this part is common to the groups.
 _SHARED = 0.7
 # The correlation between two bands of each doubt. People who round do so in every band.
@@ -108,21 +110,20 @@ class Distribution:
         shares, sizes, borrowed = steady(own, totals if sizes is None else np.ravel(sizes))
         rows, people = np.ones((len(counts), 1)), own * sizes[:, None]
         flags = rows * whole, rows * (closed == "right" and not whole)
-        many = Tables(rows * edges, shares, sizes[:, None] + borrowed, people + np.inf, *flags)
-        tables = many if population else replace(many, people=people)
+        lucky = Tables(rows * edges, shares, sizes[:, None] + borrowed, people, *flags)
+        many = replace(lucky, people=np.maximum(people, _MANY))
         # Round numbers depend on the unit. They move the best guess only if the values are whole.
-        gaps, doubts = network.predict(tables, round_numbers=whole)
-        best = doubts[..., _MIDDLE].copy()
+        gaps, lasting = network.predict(many, round_numbers=whole)
+        best, tables = lasting[..., _MIDDLE].copy(), many if population else lucky
+        best[..., -1] *= whole
+        own_gaps, doubts = network.predict(tables, round_numbers=whole)
         if not whole:
-            best[..., -1] = 0
             doubts[..., 2:, :] = network.predict(tables, round_numbers=True)[1][..., 2:, :]
-        common = np.ones_like(shares)
-        if len(counts) > 1:
-            lasting = _deviation(network.predict(many, round_numbers=whole)[1])
-            common = _SHARED * np.minimum(lasting / _deviation(doubts), 1) ** 2
+        common = np.minimum(_deviation(lasting) / _deviation(doubts), 1) ** 2 * _SHARED
+        common = common if len(counts) > 1 else np.ones_like(common)
         points = heap_points(edges[None], flags[0][:1], flags[1][:1]) + whole / 2
         frames = Frames.of(tables.edges, shares)
-        return cls(edges, shares, people, whole, frames, points, gaps, best, doubts, common)
+        return cls(edges, shares, people, whole, frames, points, np.array([gaps, own_gaps]), best, doubts, common)
 
     def _curves(self, gaps: Floats, drawn: Floats, groups: slice) -> Curves:
         values = unfold(gaps, drawn[..., 0].astype(float), self._frames[groups])
@@ -140,14 +141,14 @@ class Distribution:
 
     def centre(self) -> Curves:
         """Return the best guess, in which each thing in doubt is at its median."""
-        return self._curves(self._gaps.astype(float), self._best, slice(None))
+        return self._curves(self._gaps[0].astype(float), self._best, slice(None))
 
     def draw(self, n_draws: int, seed: int, groups: slice = slice(None)) -> Curves:
         """Draw plausible curves, of all the groups or of some.
 
         Under one `seed`, what the groups have in common is the same for any `groups`.
         """
-        common, gaps = self._common[groups, :, None].astype(np.float32), self._gaps[groups]
+        common, gaps = self._common[groups, :, None].astype(np.float32), self._gaps[1, groups]
         streams = (
             np.random.default_rng(seed),
             np.random.default_rng([seed, 1 + (groups.start or 0)]),

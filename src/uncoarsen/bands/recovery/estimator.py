@@ -266,7 +266,7 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
         rng = _generator(self._seed if random_state is None else random_state)
         first, last = span(self._cells.edges, curves.lower, curves.upper)
         # An open band has doubt of its own, and a long tail would magnify any more.
-        closed, worth = ~self._is_open(first, last), self._exact_rows + WORTH[0]
+        closed, worth = ~self._is_open(first, last), self._exact_rows + WORTH
         tails = rng.random(2) if self._matching else np.zeros(2)
         draws = np.empty((len(first), n_draws))
         for column in draws.T:

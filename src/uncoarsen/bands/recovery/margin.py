@@ -15,8 +15,8 @@ SCORES = np.linspace(-3.7, 3.7, 75)
 
 _KEPT = 128  # Curves that stand for all the plausible ones
 _BEYOND = 3.2  # Past this score the best guess is drawn out, so that it holds the plausible curves.
-# So many exact rows halve the variance of a closed and of an open band's shape; see `shape`.
-WORTH = 10.0, 50.0
+_HEAP_LEVEL = 0.85  # An interval reaches a heap on an edge as large as that of this many curves.
+WORTH = 10.0  # The learned shape of a band counts for this many exact rows.
 # A band this much narrower and denser than its neighbours is one value, such as "No income".
 _HEAP_NARROWER, _HEAP_DENSER = 20, 8
 
@@ -32,7 +32,9 @@ class Margin:
     quantiles : ndarray of shape (bands, scores)
         The best guess.
     plausible : ndarray of shape (bands, curves, scores)
-        Where among `quantiles` each plausible curve puts each score; the shortest tail first.
+        Other curves that could be the truth, the one with the shortest tail first.
+    crowded : ndarray of shape (bands, 2)
+        The values up to which, and from which, people may well be heaped on the band's edge.
     open : ndarray of bool
         Which bands are open, or have a far edge so distant that they are as good as open.
     heaps : ndarray of bool
@@ -60,6 +62,7 @@ class Margin:
         drawn = found.draw(_KEPT, 0)
         self.quantiles = _tabulate(found.centre())
         others = np.array([_tabulate(drawn[at]) for at in np.argsort(drawn.means[:, 0, -1])])
+        on_edge = np.array([(others == end[:, None]).sum(axis=-1) for end in _pairs(edges)])
         least, most = np.quantile(others, [0.02, 0.98], axis=0)
         ends = np.where(SCORES < 0, *np.sort([least, most, self.quantiles], axis=0)[[0, -1]])
         out = np.maximum(np.abs(SCORES) - _BEYOND, 0) / (SCORES[-1] - _BEYOND)
@@ -68,15 +71,23 @@ class Margin:
         low, high = np.where(np.isinf(_pairs(edges)), self.quantiles.T[[0, -1]], _pairs(edges))
         line = np.linspace(low, high, len(SCORES) + 2)[1:-1].T
         self.quantiles += 1e-6 * (line - self.quantiles)
-        others += 1e-6 * (line - others)
 
         widths = np.diff(edges)
         self.open = np.ptp(self.quantiles[:, np.abs(SCORES) < 2.5], axis=1) < widths / 3
         self.open[1:-1] = False
-        worth = np.where(self.open, WORTH[1], WORTH[0])
-        left = np.sqrt(worth / (worth + np.bincount(codes[exact], minlength=len(widths))))
-        scores = [np.interp(others[:, at], own, SCORES) for at, own in enumerate(self.quantiles)]
-        self.plausible = SCORES + left[:, None, None] * (np.array(scores) - SCORES)
+        left = np.sqrt(WORTH / (WORTH + np.bincount(codes[exact], minlength=len(widths))))
+        self.plausible = (self.quantiles + left[:, None] * (others - self.quantiles)).swapaxes(0, 1)
+        # Exact rows show their own heaps.
+        shares_on_edge = np.r_[0, ndtr(SCORES)][
+            np.quantile(on_edge, _HEAP_LEVEL, axis=1).astype(int)
+        ]
+        scores = ndtri(shares_on_edge * left**2).T * [1, -1]
+        self.crowded = np.array(
+            [
+                np.interp(at, SCORES, own, -np.inf, np.inf)
+                for at, own in zip(scores, self.quantiles, strict=True)
+            ]
+        )
         width, density = np.r_[np.inf, widths, np.inf], np.r_[0, shares[0] / widths, 0]
         densest = np.maximum(density[:-2], density[2:])
         self.heaps = widths * _HEAP_NARROWER < np.minimum(width[:-2], width[2:])

@@ -4,6 +4,7 @@ The features then decide only the order of a band's rows, and cannot stretch or 
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,18 @@ def latent_quantiles(
     z, a, b = np.broadcast_arrays((grid - mean) / scale, a, b)
     levels = np.maximum.accumulate(np.diff(_STRATA) @ truncated.cdf(z, a, b))
     return np.interp(SCORES, ndtri(np.clip(levels, 1e-12, 1 - 1e-12)), grid)
+
+
+class Plausible(NamedTuple):
+    """A band's `latent` values at `SCORES`, with the fields of `Margin` that express its doubt.
+
+    Those are on any rising scale on which errors may be joined in squares.
+    """
+
+    latent: Floats
+    quantiles: Floats
+    curves: Floats
+    crowded: Floats
 
 
 class Matching:
@@ -85,9 +98,17 @@ class Matching:
             most = _MOST_STRETCH * np.abs(margin.quantiles[band] - edge)
             unmatched[band] = np.clip(unmatched[band], edge - most, edge + most)
         blend = say * unmatched + (1 - say) * margin.quantiles
-        self.curve = Curve.through(edges, blend, ends, latent)
-        # For each band: its latent values at `SCORES`, and where plausible curves put the scores.
-        self._plausible = dict(enumerate(zip(latent, margin.plausible, strict=True)))
+        self.curve, self._edges = Curve.through(edges, blend, ends, latent), ends
+        tables = zip(latent, margin.quantiles, margin.plausible, margin.crowded, strict=True)
+        self._plausible = {band: Plausible(*table) for band, table in enumerate(tables)}
+        for band in self._open:
+            # A tail errs by a factor, so its scale is drawn in as by a logarithm.
+            knots, *tabled = self._plausible[band]
+            edge = edges[band or 1]
+            unit = abs(tabled[0][len(SCORES) // 2] - edge) + np.ptp(tabled[0]) / 100
+            self._plausible[band] = Plausible(
+                knots, *(np.arcsinh((x - edge) / unit) for x in tabled)
+            )
         furthest = np.r_[latent[0, 0], latent[-1, -1], self.curve.forward(values[exact])]
         self._reach = (
             furthest.min() if margin.open[0] else -np.inf,
@@ -104,35 +125,36 @@ class Matching:
         lowest = np.where(upper <= lowest, upper - 1, lowest)
         return np.clip(latent, lowest, np.where(lower >= highest, lower + 1, highest))
 
-    def _move(self, latent: Floats, change: Callable[[Floats, Floats, int], Floats]) -> Floats:
-        """Apply `change` to the normal scores of the `latent` values within each band."""
-        moved = latent.copy()
-        for band, (knots, curves) in self._plausible.items():
-            inside = (latent > knots[0]) & (latent < knots[-1])
-            rows = inside.any(axis=0)
-            scores = change(np.interp(latent[:, rows], knots, SCORES), curves, band)
-            moved[inside] = np.interp(scores[inside[:, rows]], SCORES, knots)
-        return moved
-
     def disturb(self, latent: Floats, levels: Floats) -> Floats:
         """Move `latent` as plausible curves would; `levels` pick the lowest band's and the rest."""
-
-        def change(scores: Floats, curves: Floats, band: int) -> Floats:
-            return np.interp(scores, SCORES, curves[int(levels[min(band, 1)] * len(curves))])
-
-        return self._move(latent, change)
+        moved = latent.copy()
+        for band, (knots, best, curves, _) in self._plausible.items():
+            inside = (latent > knots[0]) & (latent < knots[-1])
+            values = np.interp(
+                latent[inside], knots, curves[int(levels[min(band, 1)] * len(curves))]
+            )
+            moved[inside] = np.interp(values, best, knots)
+        return moved
 
     def widen(self, latent: Floats, tail: float) -> Floats:
         """Add the doubt about the curve to rows of lower ends, medians and upper ends."""
-
-        def change(scores: Floats, curves: Floats, _: int) -> Floats:
-            low, middle, high = scores
-            down, up = np.quantile(curves, [tail, 1 - tail], axis=0) - SCORES
-            low = middle - np.hypot(middle - low, np.interp(low, SCORES, down))
-            high = middle + np.hypot(high - middle, np.interp(high, SCORES, up))
-            return np.array([low, middle, high])
-
-        return self._move(latent, change)
+        moved, edges = latent.copy(), self._edges
+        for band, (knots, best, curves, crowded) in self._plausible.items():
+            inside = (latent > knots[0]) & (latent < knots[-1])
+            rows = inside.any(axis=0)
+            low, middle, high = np.interp(latent[:, rows], knots, best)
+            down, up = np.quantile(curves, [tail, 1 - tail], axis=0) - best
+            low = middle - np.hypot(middle - low, np.interp(low, best, down))
+            high = middle + np.hypot(high - middle, np.interp(high, best, up))
+            moved[inside] = np.interp([low, middle, high], best, knots)[inside[:, rows]]
+            if np.isfinite(crowded).any():
+                ends = np.interp(crowded, best, knots) + np.where(np.isinf(crowded), crowded, 0)
+                # A step past the edge survives rounding, and the band's bounds then cut it off.
+                moved[0, (moved[0] >= edges[band]) & (moved[0] < ends[0])] = edges[band] - 1e-9
+                moved[2, (moved[2] <= edges[band + 1]) & (moved[2] > ends[1])] = (
+                    edges[band + 1] + 1e-9
+                )
+        return moved
 
 
 def _log_density(way: Warp | Curve, values: Floats, mean: Floats, scale: Floats) -> Floats:

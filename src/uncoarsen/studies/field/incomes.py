@@ -20,6 +20,7 @@ from uncoarsen.tables.columns.bands import read_banded
 from uncoarsen.tables.table import read_table
 
 STATISTICS = ["mean", "median", "gini"]
+KNOWN = "gini, mean known"
 # The midpoint method has to put the open band somewhere: at this many times its edge.
 OPEN_MIDPOINT = 1.5
 # The sixteen bands of the Census Bureau's tables of income.
@@ -36,9 +37,18 @@ _LESSONS = (
     "loans",
 )
 _TESTS = {
-    "census2000": ["income", "exper"],
-    "california": ["median_income", "median_house_value", "population"],
-    "bike": ["cnt"],
+    "Workers' incomes": ("census2000", "income"),
+    "Years of work": ("census2000", "exper"),
+    "Districts' incomes": ("california", "median_income"),
+    "House values": ("california", "median_house_value"),
+    "Populations": ("california", "population"),
+    "Bike rentals": ("bike", "cnt"),
+    "Professors' salaries": ("salaries", "salary"),
+    "Days since a coma": ("wong", "days"),
+    "Heat of fuels": ("biomass", "HHV"),
+    "Batting averages": ("mlb_players_18", "OPS"),
+    "Shares insured": ("insurancevote", "Private"),
+    "Points in word games": ("wordswithfriends", "Points"),
 }
 
 
@@ -126,28 +136,20 @@ def choose_areas(table: str, county: Any, area: Any) -> tuple[Areas, str, Areas]
 
 
 def score(
-    found: pd.DataFrame, truth: pd.DataFrame, rivals: dict[str, pd.DataFrame]
+    free: pd.DataFrame, held: pd.DataFrame, truth: pd.DataFrame, rivals: dict[str, pd.DataFrame]
 ) -> pd.DataFrame:
-    """Score a result of `summarize` by ``area``, and `rivals` with a column for each statistic."""
+    """Score `summarize` by ``area``, `free` and `held` to the means, beside `rivals`' estimates."""
+    found = pd.concat([free, held.query("statistic == 'gini'").assign(statistic=KNOWN)])
     wide, rows = found.pivot(index="area", columns="statistic").loc[truth.index], []
-    for statistic, true in truth.items():
+    for statistic, true in truth.assign(**{KNOWN: truth["gini"]}).items():
         for method, estimates in (rivals | {"summarize": wide["estimate"]}).items():
             if statistic in estimates:
                 errors = 100 * (estimates[statistic][truth.index] / true - 1)
-                rows.append(
-                    {
-                        "statistic": statistic,
-                        "method": method,
-                        "rmse": np.sqrt(np.mean(errors**2)),
-                        "bias": errors.mean(),
-                    }
-                )
+                row = {"rmse": np.sqrt(np.mean(errors**2)), "bias": errors.mean()}
+                rows.append({"statistic": statistic, "method": method, **row})
         lower, upper = wide["lower", statistic], wide["upper", statistic]
-        covered = true.between(lower * (1 - 1e-9), upper * (1 + 1e-9))
-        rows[-1] |= {
-            "covered": 100 * covered.mean(),
-            "width": 100 * ((upper - lower) / true).median(),
-        }
+        rows[-1]["covered"] = 100 * true.between(lower * (1 - 1e-9), upper * (1 + 1e-9)).mean()
+        rows[-1]["width"] = 100 * ((upper - lower) / true).median()
     return pd.DataFrame(rows)
 
 
@@ -155,17 +157,18 @@ def score(
 def variables(*, tests: bool) -> dict[str, Floats]:
     """Return the real variables to learn from, or those to test on. None is ever negative."""
     if tests:
-        columns = [(name, load(name).frame[column]) for name in _TESTS for column in _TESTS[name]]
-        # A latitude is no amount.
-        columns += [(name, load_unseen(name).y) for name in CARDS if name != "sacramento"]
+        columns = {
+            title: (load_unseen if name in CARDS else load)(name).frame[column]
+            for title, (name, column) in _TESTS.items()
+        }
     else:
-        tables = {name: load(name).frame.select_dtypes("number") for name in _LESSONS}
-        columns = [(name, table[column]) for name, table in tables.items() for column in table]
-    return {
-        f"{name}: {column.name}": np.sort(column.dropna().to_numpy(float))
-        for name, column in columns
-        if column.nunique() >= 40 and column.min() >= 0 and (column == 0).mean() < 0.1
-    }
+        columns = {
+            f"{name}: {title}": column
+            for name in _LESSONS
+            for title, column in load(name).frame.select_dtypes("number").items()
+            if column.nunique() >= 40 and column.min() >= 0 and (column == 0).mean() < 0.1
+        }
+    return {name: np.sort(column.dropna().to_numpy(float)) for name, column in columns.items()}
 
 
 def cut(values: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -192,6 +195,16 @@ def cut_many(seed: int, repeats: int, *, tests: bool) -> pd.DataFrame:
             rows.append([name, repeat, *edges[-3:-1], *above, values[-counts[-1] :].mean()])
     names = ["variable", "repeat", "edge_before", "edge", "above_before", "above", "mean"]
     return pd.DataFrame(rows, columns=names)
+
+
+def score_tails(tables: pd.DataFrame, guesses: dict[str, Any]) -> pd.DataFrame:
+    """Score guesses at the `tables`' open bands. Each has estimates, and may have two ends."""
+    true, rows = tables["mean"].to_numpy(), []
+    for method, (estimate, *ends) in guesses.items():
+        covered = 100.0 * ((ends[0] <= true) & (true <= ends[1])) if ends else np.nan
+        error = 100 * np.abs(estimate / true - 1)
+        rows.append(tables[["variable"]].assign(method=method, error=error, covered=covered))
+    return pd.concat(rows).groupby(["variable", "method"], sort=False).mean().reset_index()
 
 
 def tail_cell(seed: int, variable: str, tables: int) -> list[dict[str, Any]]:
