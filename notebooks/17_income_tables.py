@@ -92,7 +92,7 @@ shares = counts / counts.sum()
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 bands = pd.DataFrame({"low": edges[:-1], "high": edges[1:], "count": counts, "share": shares})
 chapter.save(bands, "bands")
-chapter.say(f"We work one area by hand: {literal(name)}, which counts {counts.sum():,.0f}.")
+chapter.say(f"We work one area by hand: {literal(name)}, with {counts.sum():,.0f} in its table.")
 chapter.figure(
     plots.staircases(bands),
     "staircases",
@@ -192,13 +192,14 @@ chapter.figure(
     "tails",
     caption="Four real tails. Pareto's line passes through the two edges that have 30% and 15% of "
     "the values above them.",
-    alt="Four log-log plots of the share above a value. Incomes stay near a straight dashed line, "
+    alt="Four log-log plots of the share above a value. Incomes fall a little below a dashed line, "
     "while house prices stop at a cap and ages fall far below the line.",
 )
 
 # %% [markdown]
-# Wages and incomes stay near the line for a long way. The house prices follow it until they hit a
-# cap that their collectors set. Ages leave it at once, because lives end. One law cannot serve all
+# Wages and incomes thin out only a little faster than the line. The house prices follow it until
+# they hit a cap that their collectors set, as the very top wages do. Ages curve away at once,
+# because lives end. One law cannot serve all
 # four, and we would rather not ask each user what kind of variable they have.
 #
 # ## Learn the tail
@@ -307,7 +308,7 @@ chapter.table(
 #
 # A model always looks good on its own lessons. So we cut other variables, from which neither our
 # line nor the library learned: incomes, house values, bike rentals, batting averages and more. Each
-# table has five bands, with 5% to 30% of the values in the open one.
+# table has up to five bands, with 5% to 30% of the values in the open one.
 #
 # The rivals are Pareto's law and the usual midpoint rule, which puts the open band at 1.5 times its
 # edge. Pareto's mean is infinite for $\alpha \le 1$, so we let it use no exponent below 1.2.

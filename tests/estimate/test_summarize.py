@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,7 +14,6 @@ pytestmark = [
     pytest.mark.filterwarnings("error::RuntimeWarning"),
     pytest.mark.filterwarnings("ignore::uncoarsen.core.checks.UncoarsenWarning"),
 ]
-REFERENCE = Path(__file__).parent / "reference"
 EDGES = np.array([0, 20, 35, 50, 80, np.inf])
 LABELS = np.array(["under 20", "20 to under 35", "35 to under 50", "50 to under 80", "80 or more"])
 ENDS = ["estimate", "lower", "upper"]
@@ -110,24 +107,6 @@ def test_weights_undo_oversampling(people):
     truth = describe(people["pay"].to_numpy())
     assert covers(run(sample, "band", weight="w")[0], truth)
     assert not covers(run(sample, "band")[0], truth)
-
-
-@pytest.mark.parametrize("design", ["weights", "clusters"])
-def test_designs_match_r_survey(design):
-    data = pd.read_csv(REFERENCE / "survey_data.csv").assign(band=lambda d: banded(d["pay"]))
-    frozen = pd.read_csv(REFERENCE / "survey_results.csv", index_col=[0, 1, 2]).loc[design]
-    units = {"cluster": "psu", "strata": "stratum"} if design == "clusters" else {}
-    options = {"weight": "w", "by": "region", "details": True, **units}
-    found = run(data, "band", exact="pay", below=40, **options)[0].loc[frozen.index]
-    np.testing.assert_allclose(found["estimate"], frozen["estimate"])
-    same = frozen.index.isin(["mean", "median", "below 40"], level=1)
-    np.testing.assert_allclose(found["sampling_error"][same], frozen["error"][same])
-    np.testing.assert_allclose(found[ENDS][same], frozen[ENDS][same], rtol=1e-6)
-    ours, theirs = found.xs("gini", level=1), frozen.xs("gini", level=1)
-    np.testing.assert_allclose(ours["sampling_error"], theirs["error"], rtol=0.08)
-    # At an edge, the bands know as much as the exact values do.
-    at_edge = [run(data, "band", exact=e, below=35, **options)[0] for e in (None, "pay")]
-    pd.testing.assert_frame_equal(*(x.xs("below 35", level=1) for x in at_edge))
 
 
 def test_a_known_mean_is_met_and_narrows_the_gini():

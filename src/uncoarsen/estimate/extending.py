@@ -1,4 +1,4 @@
-"""What `recover` and `classify` both do round their model: choose features and pass on notices."""
+"""The features that `recover` and `classify` learn from."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,6 @@ import pandas as pd
 
 from uncoarsen.core.arguments import option
 from uncoarsen.core.encoding import FeatureEncoder
-from uncoarsen.core.notices import notify
 from uncoarsen.core.words import counted
 from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.options import MAX_CELLS
@@ -34,13 +33,3 @@ def choose_features(
     # In order of name, so that the order of a file's columns does not change the result.
     frame = frame.reindex(columns=sorted(frame.columns, key=str.casefold))
     return frame, f"Learning from {counted(frame.shape[1], 'feature')}{listed}."
-
-
-def announce(particular: Iterable[str], general: Iterable[str] = ()) -> list[str]:
-    """Issue what is `particular` to this file, then the `general` assumptions as one notice."""
-    notices = list(dict.fromkeys(particular))
-    if assumed := [note for note in dict.fromkeys(general) if note not in notices]:
-        notices.append(f"In general: {' '.join(assumed)}")
-    for notice in notices:
-        notify(notice)
-    return notices

@@ -44,9 +44,13 @@ def straightened(edges: np.ndarray, below: np.ndarray, median: float) -> Figure:
     return figure
 
 
+def _short(x: float, _: int) -> str:
+    return f"{x / 1000:g}k" if x >= 1000 else f"{x:g}"
+
+
 def _plain_ticks(axis: Axis, steps: tuple[int, ...] = (1, 2, 5)) -> None:
     axis.set_major_locator(LogLocator(subs=steps))
-    axis.set_major_formatter(lambda x, _: f"{x / 1000:g}k" if x >= 1000 else f"{x:g}")
+    axis.set_major_formatter(_short)
     axis.set_minor_formatter(NullFormatter())
 
 
@@ -109,6 +113,7 @@ def intervals(results: pd.DataFrame, truths: dict[str, np.ndarray]) -> Figure:
             axes.axvline(truth[at], color=colour, linestyle=style, label=f"truth in {whose}")
         axes.set(title=str(name).capitalize(), ylim=(1.6, -0.6))
         axes.locator_params("x", nbins=3)
+        axes.xaxis.set_major_formatter(_short)
     shared_legend(figure)
     return figure
 

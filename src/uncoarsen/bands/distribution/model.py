@@ -123,7 +123,8 @@ class Distribution:
         common = common if len(counts) > 1 else np.ones_like(common)
         points = heap_points(edges[None], flags[0][:1], flags[1][:1]) + whole / 2
         frames = Frames.of(tables.edges, shares)
-        return cls(edges, shares, people, whole, frames, points, np.array([gaps, own_gaps]), best, doubts, common)
+        gaps = np.array([gaps, own_gaps])
+        return cls(edges, shares, people, whole, frames, points, gaps, best, doubts, common)
 
     def _curves(self, gaps: Floats, drawn: Floats, groups: slice) -> Curves:
         values = unfold(gaps, drawn[..., 0].astype(float), self._frames[groups])

@@ -3,7 +3,6 @@
 The features then decide only the order of a band's rows, and cannot stretch or shrink the band.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np

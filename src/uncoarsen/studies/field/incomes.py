@@ -166,23 +166,21 @@ def variables(*, tests: bool) -> dict[str, Floats]:
             f"{name}: {title}": column
             for name in _LESSONS
             for title, column in load(name).frame.select_dtypes("number").items()
-            if column.nunique() >= 40 and column.min() >= 0 and (column == 0).mean() < 0.1
+            if column.nunique() >= 40
+            and column.min() >= 0
+            and column.value_counts(True).max() < 0.15
         }
     return {name: np.sort(column.dropna().to_numpy(float)) for name, column in columns.items()}
 
 
 def cut(values: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Return the edges and counts of five bands, with 5% to 30% of the values in the open one."""
+    """Return the edges and counts of up to five bands, with some 5% to 30% in the open one."""
     levels = np.linspace(0, 1 - rng.uniform(0.05, 0.3), 5)[1:]
-    # Ties can join two edges, or leave a band empty. Another figure usually parts them.
-    for figures in (2, 3):
-        edges = np.r_[
-            0, [float(f"{edge:.{figures}g}") for edge in np.quantile(values, levels)], np.inf
-        ]
-        counts = np.diff(np.searchsorted(values, edges))
-        if counts.all():
-            return edges, counts
-    return cut(values, rng)
+    inner = np.array([float(f"{edge:.3g}") for edge in np.quantile(values, levels)])
+    # Ties can join two edges, or leave a band empty.
+    before, first = np.unique(np.searchsorted(values, inner), return_index=True)
+    edges = np.r_[0, inner[first][(before > 0) & (before < len(values))], np.inf]
+    return edges, np.diff(np.searchsorted(values, edges))
 
 
 def cut_many(seed: int, repeats: int, *, tests: bool) -> pd.DataFrame:
@@ -194,7 +192,8 @@ def cut_many(seed: int, repeats: int, *, tests: bool) -> pd.DataFrame:
             above = np.cumsum(counts[::-1])[1::-1] / len(values)
             rows.append([name, repeat, *edges[-3:-1], *above, values[-counts[-1] :].mean()])
     names = ["variable", "repeat", "edge_before", "edge", "above_before", "above", "mean"]
-    return pd.DataFrame(rows, columns=names)
+    # Where an edge falls on a cap, there is no tail to learn.
+    return pd.DataFrame(rows, columns=names).query("mean > 1.001 * edge").reset_index(drop=True)
 
 
 def score_tails(tables: pd.DataFrame, guesses: dict[str, Any]) -> pd.DataFrame:
