@@ -25,8 +25,8 @@ repeats: int = 3  # Random files for each experiment
 workers: int = 2000  # Rows in each file of wages, at least 2000
 voters: int = 1200  # Rows in each file of votes, at least 400
 tolerance: float = 0.05  # A wage is guessed right within this share of the truth
-band_counts: list = [2, 5, 10, 20]  # Numbers of bands to try
-group_counts: list = [4, 24, 120, 400]  # Numbers of groups to try
+band_counts: list = [2, 5, 20]  # Numbers of bands to try
+group_counts: list = [4, 40, 400]  # Numbers of groups to try
 group_size: int = 10  # Voters in each group of the experiment with noise, at most 50
 epsilons: list = [0.25, 0.5, 1, 2, 4]  # Privacy budgets to try
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
@@ -194,7 +194,8 @@ ours = attack(similar(X, wages, known), wages, known, band)
 # %% [markdown]
 # The library's outsider follows the same steps with more care. It predicts with the `BandRecovery` of
 # [chapter 11](11_recovering_values.ipynb), which also learns from everyone's band. It is told the
-# quartiles of the wages, so that it can start with no exact rows at all. Here it is on the same file,
+# quartiles of the wages, so that it can start with no exact rows at all, from how values lie
+# inside bands in other real variables. Here it is on the same file,
 # with the same known rows:
 
 # %%

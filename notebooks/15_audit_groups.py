@@ -38,7 +38,7 @@ decimal: str = ""  # Decimal mark of the file, if it is in doubt
 sheet: str = ""  # Sheet of a workbook, if it is in doubt
 missing: str = ""  # Further marks of a missing value, with commas between
 keep: str = ""  # Numbers that are real although they look like codes, with commas between
-example_rows: int = 2000  # Rows drawn from the bundled votes; a file is always used whole
+example_rows: int = 1600  # Rows drawn from the bundled votes; a file is always used whole
 repeats: int = 3  # Random draws of the outsider's sample
 seed: int = 2026  # Seed of every random draw
 

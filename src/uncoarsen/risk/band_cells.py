@@ -1,15 +1,17 @@
 """Cut the range of values into narrow cells, and aim at the window that holds most probability."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
+from uncoarsen.bands.distribution import Curves, Distribution
 from uncoarsen.risk.band_scores import BandRelease, CommonKnowledge
 
 _CELLS_A_WINDOW = 6  # so a guess is misplaced by at most a twelfth of its window
 _FEWEST_CELLS, _MOST_CELLS = 100, 450
-_MOST_HEAPS = 300
+_MOST_HEAPS, _MANY_ROWS = 300, 10_000
 
 
 def within(guesses: np.ndarray | float, truth: np.ndarray, tolerance: float) -> np.ndarray:
@@ -64,6 +66,8 @@ class Cells:
         The middle, and the cell's width, on the working scale.
     catch : ndarray
         The share of a cell that one guess can catch.
+    shares : ndarray
+        The share of all rows in each cell, as far as the quartiles and the bands show.
     bands : ndarray
         Each cell's band.
     of_exact : ndarray
@@ -79,6 +83,7 @@ class Cells:
     points: np.ndarray
     widths: np.ndarray
     catch: np.ndarray
+    shares: np.ndarray
     bands: np.ndarray
     of_exact: np.ndarray
     step: float
@@ -137,6 +142,30 @@ def make_cells(
     catch[heaps] = 1
     widths[heaps] = np.maximum(widths[heaps], step)
     in_window = int(np.clip(window / width + 0.5, 1, len(values)))
-    return Cells(
-        values, reach, known.forward(values), widths, catch, bands, of_exact, step, in_window
-    )
+    points, shares = known.forward(values), np.diff(_share_below(cuts, release, known))
+    return Cells(values, reach, points, widths, catch, shares, bands, of_exact, step, in_window)
+
+
+def _share_below(cuts: np.ndarray, release: BandRelease, known: CommonKnowledge) -> np.ndarray:
+    """Read the bands and the quartiles as one table, and fill it in as `summarize` would."""
+    edges = release.bands.edges.clip(-np.inf if known.signed else 0)
+    counts = np.bincount(release.codes, minlength=len(edges) - 1)
+    below = dict(zip(edges, np.r_[0, np.cumsum(counts)] / counts.sum(), strict=True))
+    for quartile, share in ((known.median, 0.5), (known.lower, 0.25), (known.upper, 0.75)):
+        # A quartile on a heap, or next to an edge, adds nothing sure.
+        if all(
+            (quartile - edge) * (share - s) > 0 and abs(share - s) > 0.02
+            for edge, s in below.items()
+        ):
+            below[quartile] = share
+    knots, shares = np.array(sorted(below.items())).T
+    if np.isfinite(knots).sum() < 2:
+        return known.forward(cuts)
+    band = np.searchsorted(knots[1:-1], cuts, side="right")
+    inside = _curves(tuple(knots), tuple(np.diff(shares))).cdf(band, cuts)
+    return shares[band] + np.diff(shares)[band] * inside
+
+
+@lru_cache(maxsize=64)
+def _curves(edges: tuple[float, ...], shares: tuple[float, ...]) -> Curves:
+    return Distribution.fit(edges, shares, [_MANY_ROWS], population=True).centre()

@@ -2,7 +2,7 @@
 
 There are two sources: a sample of exact rows, and the published bands. Neither depends on the
 other, so a sweep over edges and sample sizes fits each once and only blends them anew. Both rest
-on `BandRecovery`, with ridges beside it for exact formulas and for categories of many levels.
+on `BandRecovery`, with a ridge beside it.
 """
 
 from dataclasses import dataclass
@@ -18,15 +18,13 @@ from uncoarsen.bands import truncated
 from uncoarsen.bands.edges import Bands
 from uncoarsen.bands.recovery.estimator import BandRecovery
 from uncoarsen.core.notices import collected_notices
-from uncoarsen.risk.linear import ridge, ridge_with_levels, telling_levels
+from uncoarsen.risk.linear import ridge, telling_level
 from uncoarsen.risk.public import Public
 
 NO_BANDS = Bands([-np.inf, np.inf])
 FEWEST_ROWS = 8  # below this, features are not worth fitting
 _FEWEST_FOR_BOOSTING = 100
-_WORTH_BOOSTING = (
-    0.9  # it is slow, so it is tried only where curves cut a line's error to this share
-)
+_WORTH_BOOSTING = 0.9  # it is slow, so curves must first cut a line's error to this share
 _CALIBRATION_ROWS = 4000
 _MOST_BANDED_ROWS = 50_000  # more would slow every candidate release, and teach little
 _MOST_FOREST_COLUMNS = 12  # a forest is grown for every guess, so it must be small
@@ -123,15 +121,13 @@ def learn_from_sample(
     target = known.forward(values)
     linear = ridge(public.matrix, target)
     recovered = _recovered(public, NO_BANDS, np.zeros(len(rows)), np.arange(size), values, seed)
-    scores = [linear, *known.forward(np.array([ridge(public.matrix, values), recovered]))]
-    straight, _, curved = np.std(np.array(scores)[:, :size] - target, axis=1)
+    scores = [linear, known.forward(recovered)]
+    straight, curved = np.std(np.array(scores)[:, :size] - target, axis=1)
     if size >= _FEWEST_FOR_BOOSTING and curved < _WORTH_BOOSTING * straight:
         scores.append(_boosted(public.matrix, target, seed))
     # `BandRecovery` has already used the levels, so its residuals would not show that they tell.
-    without_levels = blend(np.column_stack(scores[:2] + scores[3:]), target)
-    if penalties := telling_levels(public, target - without_levels[:size]):
-        scores.append(ridge_with_levels(public, target, penalties, seed))
-        level = public.levels[next(iter(penalties))]
+    without_levels = blend(np.column_stack(scores[:1] + scores[2:]), target)
+    if (level := telling_level(public, target - without_levels[:size])) is not None:
         mates = np.bincount(level[:size], minlength=level.max() + 1)[level]
         met = mates > (np.arange(len(rows)) < size)
     if len(useful) > _MOST_FOREST_COLUMNS:
@@ -148,7 +144,7 @@ def learn_from_release(
 ) -> BandRelease:
     """Fit the features to the bands alone.
 
-    For the ridges, each row is filled with its expected value given its band. The likelihood of
+    For the ridge, each row is filled with its expected value given its band. The likelihood of
     the bands then weighs the models' scores, and sets the noise.
     """
     score, noise = np.full(len(codes), known.centre), known.spread
@@ -165,9 +161,6 @@ def learn_from_release(
     for _ in range(2):
         filled = score + noise * truncated.mean(*_standardised(low, high, score, noise))
         scores[1:] = [ridge(public.matrix, filled)]
-        residuals = filled - ridge(np.column_stack(scores), filled)
-        if penalties := telling_levels(public, residuals):
-            scores.append(ridge_with_levels(public, filled, penalties, seed))
         score, noise = _calibrate(np.column_stack(scores), low, high, some, known)
     return BandRelease(bands, codes, score, noise)
 

@@ -17,7 +17,8 @@ from uncoarsen.risk.lookups import normalised
 
 _MOST_CENTRES = 250
 _TREES, _LEAF = 32, 3
-_SHAPE_ROWS = 20  # the models' own shape counts for this many exact rows near each value
+_SHAPE_ROWS = 20  # the suggested shape counts for this many exact rows near each value
+_FAINT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,17 @@ def noise_around(
         line[rows] = own + sum(map(len, tables))
         tables.append(normalised(density * cells.widths))
     table = np.concatenate(tables)
-    if len(exact) > 1:
-        # Reweight the values so that the rows together have the column's broad shape.
-        width = max(_robust_sd(exact) * len(exact) ** -0.2, cells.step)
-        near = np.exp(-(((cells.points[:, None] - cells.points) / width) ** 2) / 2)
-        counts = np.bincount(cells.of_exact, minlength=len(near))
-        expected = np.bincount(line[: len(exact)], minlength=len(table)) @ table
-        table = normalised(table * (near @ counts + _SHAPE_ROWS) / (near @ expected + _SHAPE_ROWS))
+    # Reweight the values so that the rows together have the column's broad shape: at first the one
+    # that real variables suggest, and then the exact rows' own.
+    width = max(_robust_sd(exact) * len(exact) ** -0.2 if len(exact) > 1 else 0, cells.step)
+    near = np.exp(-(((cells.points[:, None] - cells.points) / width) ** 2) / 2)
+    overall = np.bincount(line, minlength=len(table)) @ table / len(line)
+    prior = (near @ normalised(cells.shares) + _FAINT) / (near @ overall + _FAINT)
+    counts = np.bincount(cells.of_exact, minlength=len(near))
+    expected = np.bincount(line[: len(exact)], minlength=len(table)) @ table
+    table = normalised(
+        table * (near @ counts + _SHAPE_ROWS * prior) / (near @ expected + _SHAPE_ROWS)
+    )
     return Noise(line, np.maximum(table, 1e-20).astype(np.float32))
 
 

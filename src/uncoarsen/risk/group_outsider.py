@@ -15,7 +15,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from uncoarsen.risk.lookups import learn_lookups
 
-_FOLDS, _TREES = 4, 60
+_FOLDS, _TREES, _STRENGTH = 4, 60, 0.3
 _HEAD_START = 1.5  # in log odds, for the model that has seen every row through the shares
 
 
@@ -43,26 +43,23 @@ def safe_logit(probabilities: np.ndarray) -> np.ndarray:
 def learn_from_labels(
     features: np.ndarray, rows: np.ndarray, labels: np.ndarray, seed: int
 ) -> SideSample:
-    """Fit two logistic regressions and a forest to the side sample."""
+    """Fit a logistic regression and a forest to the side sample."""
     if features.shape[1] == 0 or np.bincount(labels, minlength=2).min() < _FOLDS:
         return SideSample(rows, labels, np.empty((len(features), 0)))
     seen = features[rows]
     folds = list(StratifiedKFold(_FOLDS, shuffle=True, random_state=seed).split(seen, labels))
-    columns = []
-    for strength in (0.1, 3.0):
-        # Weights set the penalty, whose own parameter changes its name between versions.
-        model, weights = LogisticRegression(solver="newton-cholesky"), np.full(len(seen), strength)
-        logits = model.fit(seen, labels, weights).decision_function(features)
-        for train, test in folds:
-            model.fit(seen[train], labels[train], weights[train])
-            logits[rows[test]] = model.decision_function(seen[test])
-        columns.append(logits)
+    # Weights set the penalty, whose own parameter changes its name between versions.
+    model, weights = LogisticRegression(solver="newton-cholesky"), np.full(len(seen), _STRENGTH)
+    logits = model.fit(seen, labels, weights).decision_function(features)
+    for train, test in folds:
+        model.fit(seen[train], labels[train], weights[train])
+        logits[rows[test]] = model.decision_function(seen[test])
     forest = RandomForestClassifier(
         _TREES, min_samples_leaf=2, max_features=0.4, oob_score=True, random_state=seed
     ).fit(seen, labels)
     votes = forest.predict_proba(features)[:, 1]
     votes[rows] = forest.oob_decision_function_[:, 1]
-    return SideSample(rows, labels, np.column_stack([*columns, logit(0.02 + 0.96 * votes)]))
+    return SideSample(rows, labels, np.column_stack([logits, logit(0.02 + 0.96 * votes)]))
 
 
 def prior_logits(

@@ -22,8 +22,9 @@ _GUESSER = (
     "of rows that agree on some columns, which finds heaps, top codes, pay scales and repeated "
     "people. Its own exact values decide how far it trusts each method. It then makes the guess "
     "most likely to fall within the tolerance. With the release, the same outsider also learns "
-    "from every row's band and keeps each guess to that band. All guessers are granted the "
-    "column's three quartiles, and know whether it can be negative."
+    "from every row's band and keeps each guess to that band, where it expects "
+    "values to lie as they do in real variables. All guessers are granted the column's "
+    "three quartiles, and know whether it can be negative."
 )
 _MOST_NAMED = 7
 

@@ -18,7 +18,7 @@ from uncoarsen.figures.text import percent
 from uncoarsen.risk.exposure import FEW_PEOPLE
 
 _GUESSER = (
-    "The outsider predicts each label from the public columns with logistic regressions and a "
+    "The outsider predicts each label from the public columns with a logistic regression and a "
     "forest, learns how groups differ, and looks up the known labels of rows that agree on some "
     "columns, such as the same person's. Its own labels decide how far it trusts each method. With "
     "the release, the same outsider also fits the count likelihood to the shares, takes known "

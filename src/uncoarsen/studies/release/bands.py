@@ -101,7 +101,8 @@ def top_coding_cell(seed: int, workers: int, tolerance: float, repeat: int) -> l
         cap = np.quantile(wages, level)
         last = [cap] if level < 1 else [ladder[ladder >= cap][0]]
         bands = Bands([0, *ladder[ladder < cap], *last, np.inf])
-        hits, codes = trial.run(bands, max(EXACT_ROWS)).hits, bands.assign(wages)
+        # With so many exact rows, what the features say is the same under every cap.
+        hits, codes = trial.run(bands, max(EXACT_ROWS), draws=1).hits, bands.assign(wages)
         results.append(
             {
                 "top_coded": round(1 - level, 2),
