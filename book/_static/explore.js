@@ -37,7 +37,7 @@
       make(svg, "line", { class: "axis", x1: 45, x2: 355, y1: y(share), y2: y(share) });
       make(svg, "text", { x: 40, y: y(share) + 4, "text-anchor": "end" }, `${Math.round(100 * share)}%`);
     }
-    make(svg, "text", { x: 0, y: 11 }, "Guessed right, with and without the release");
+    make(svg, "text", { x: 0, y: 11 }, "People guessed right, in all");
     make(svg, "text", { x: 200, y: 228, "text-anchor": "middle" }, axis.label);
     for (const row of rows) make(svg, "text", { x: x(row), y: 208, "text-anchor": "middle" }, row[axis.column]);
     for (const [kind, column] of [["known", "without_release"], ["added", "with_release"]]) {
@@ -79,6 +79,20 @@
     }
   }
 
+  function addPanel(parent, name, viewBox, names) {
+    const panel = make(parent, "div", { class: name });
+    const svg = make(panel, "svg", { class: name, viewBox });
+    const key = make(panel, "div", { class: "key" });
+    for (const [kind, text] of Object.entries(names)) {
+      const entry = make(key, "span");
+      const sign = make(entry, "svg", { viewBox: "0 0 24 16" });
+      if (name === "curve") make(sign, "polyline", { class: kind, points: "0,8 24,8" });
+      mark(sign, kind, 12, 8, name === "curve" ? 4 : 6);
+      entry.append(text);
+    }
+    return svg;
+  }
+
   function start(root) {
     const { controls, rows, first } = JSON.parse(root.dataset.results);
     const live = root.querySelector(".live");
@@ -86,15 +100,9 @@
     const readers = controls.map((control) => [control.column, addControl(form, control, rows[first][control.column])]);
     const finding = live.appendChild(root.querySelector(".finding"));
     const panels = make(live, "div", { class: "panels", "aria-hidden": "true" });
-    const people = make(panels, "svg", { class: "people", viewBox: "0 0 200 200" });
-    const curve = make(panels, "svg", { class: "curve", viewBox: "0 0 360 235" });
-    const key = make(live, "div", { class: "key", "aria-hidden": "true" });
-    const names = { known: "right without the release", added: "added by the release", hidden: "not guessed" };
-    for (const [kind, name] of Object.entries(names)) {
-      const entry = make(key, "span");
-      mark(make(entry, "svg", { viewBox: "0 0 16 16" }), kind, 8, 8, 6);
-      entry.append(name);
-    }
+    // The squares are the gain alone, and the upper line is the total, so each panel has its key.
+    const people = addPanel(panels, "people", "0 0 200 200", { known: "right anyway", added: "added by the release", hidden: "not guessed" });
+    const curve = addPanel(panels, "curve", "0 0 360 235", { added: "with the release", known: "without it" });
     const highest = Math.max(...rows.flatMap((row) => [row.with_release, row.without_release]));
     const top = Math.ceil(5 * highest) / 5;
     const [axis, ...others] = controls;

@@ -24,6 +24,10 @@ INSPECT = """async () => {
   const article = document.querySelector("article.bd-article");
   const all = (selector) => [...article.querySelectorAll(selector)];
   await Promise.allSettled(all("img").map((image) => image.decode()));
+  await document.fonts.ready;
+  for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame);
+  const above = (box) => (box.closest("[class*='highlight-']") ?? box).previousElementSibling;
+  const hinted = (box) => /sideways/.test(above(box)?.textContent);
   const prose = article.cloneNode(true);
   prose.querySelectorAll("pre, code, .math, .sig, script").forEach((node) => node.remove());
   const clipped = (node) => {
@@ -42,6 +46,11 @@ INSPECT = """async () => {
       "warning output": all(".stderr, .problematic, .system-message"),
       "overflow": all("p, li, img, table, pre, h1, h2, h3, svg, code, dt").filter(
         (node) => node.getBoundingClientRect().right > innerWidth + 1 && !clipped(node)),
+      "cut off, with no hint": all(":is(div, pre, table)").filter((box) =>
+        getComputedStyle(box).overflowX !== "visible" && box.scrollWidth > box.clientWidth + 2
+        && !hinted(box)),
+      "cramped sentence": all("td").filter(
+        (cell) => cell.textContent.length > 60 && cell.offsetWidth && cell.offsetWidth < 140),
       "wide page": document.documentElement.scrollWidth > innerWidth ? [article] : [],
       "dim figure": all("figure img").filter((image) => {
         const style = getComputedStyle(image);
@@ -95,6 +104,8 @@ def test_an_explorable_shows_the_builds_results_by_keyboard(page, address, name)
         before = box.locator(".live").inner_html()
         control.press("End")
         assert box.locator(".live").inner_html() != before
+    keys = [box.locator(f"div.{panel} .key").inner_text() for panel in ("people", "curve")]
+    assert ["added" in key for key in keys] == [True, False], "The upper line is the total."
     results = pd.read_csv(SITE / "results" / f"13_designing_a_release_explore_{name}.csv")
     keys = {"bands": ["n_bands", "exact_rows", "edges"], "groups": ["n_groups", "grouping"]}[name]
     last = results.sort_values(keys).iloc[-1]

@@ -3,11 +3,13 @@ import shutil
 import subprocess
 import sys
 import unicodedata
+from unittest.mock import Mock
 
 import pytest
+from playwright.sync_api import Error
 from pypdf import PdfReader
 
-from uncoarsen.publishing.site.pdf import FILE_NAME
+from uncoarsen.publishing.site.pdf import FILE_NAME, launch_browser
 from uncoarsen.publishing.sources import Book
 
 pytestmark = pytest.mark.site
@@ -35,3 +37,14 @@ def test_the_whole_book_prints_as_one_linked_pdf(tmp_path):
     start, end = (next(n for t, n in sheets.items() if t.startswith(k)) for k in ("6.", "7."))
     chapter = " ".join(sheet.extract_text() for sheet in pdf.pages[start:end])
     assert "Table 6.1" in chapter and not re.search(r"\\\(|Show the table", chapter)
+
+
+def test_chrome_is_sought_where_it_is_installed_if_it_is_not_on_the_path(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CHROMIUM", raising=False)
+    playwright = Mock()
+    launch_browser(playwright)
+    assert playwright.chromium.launch.call_args.kwargs["channel"] == "chrome"
+    playwright.chromium.launch.side_effect = Error("It is not found.")
+    with pytest.raises(ValueError, match="not found.* CHROMIUM"):
+        launch_browser(playwright)

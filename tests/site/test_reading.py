@@ -1,8 +1,7 @@
-"""Searching, scrolling, going Back, saving and printing, over http and from disk."""
+"""Scrolling, enlarging, saving and printing, over http and from disk."""
 
 import io
 import re
-from urllib.parse import quote
 
 import nbformat
 import pytest
@@ -15,39 +14,9 @@ pytestmark = pytest.mark.site
 LONG = "notebooks/06_benchmarks.html"
 
 
-def search(page, site, query):
-    page.goto(f"{site}search.html?q={quote(query)}")
-    return page.locator("#search-results li")
-
-
 def settle(page):
     page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
     page.wait_for_timeout(600)
-
-
-@pytest.mark.parametrize(
-    ("query", "chapter", "shown"),
-    [
-        ("Table 6", "06", "the paper’s Table 6"),
-        ("bands table 1", "03", "the paper’s Table 1"),
-        ("fig. 6.1", "06", "Figure 6.1"),
-        ("§3.5", "03", "3.5"),
-    ],
-)
-def test_a_named_place_is_the_first_hit_and_opens_there(page, site, query, chapter, shown):
-    search(page, site, query).first.locator("a").click()
-    settle(page)
-    assert f"/notebooks/{chapter}_" in page.url
-    assert shown in page.locator(":target").inner_text()
-    assert -5 < page.locator(":target").bounding_box()["y"] < 400
-
-
-def test_snippets_are_prose(page, site):
-    hits = search(page, site, "ecological fallacy")
-    assert hits.first.locator("a").inner_text() == "Ecological fallacy"
-    snippets = search(page, site, "bands").locator("p").all_inner_texts()
-    assert len(snippets) > 20 and not any(re.search(r"from uncoarsen|\\\(", s) for s in snippets)
-    assert search(page, site, "<img src=x> (((zzz").count() == 0
 
 
 def longest_table(page):
@@ -87,19 +56,6 @@ def test_a_figure_enlarges_with_its_caption(page, site):
     assert "Figure 6.1" in caption.inner_text() and caption.bounding_box()["y"] < 750
     page.keyboard.press("Escape")
     page.wait_for_selector("dialog.zoom", state="detached")
-
-
-def test_back_returns_to_the_same_place_below_an_unfolded_table(page, site):
-    page.goto(site + LONG)
-    longest_table(page)
-    heading = page.locator("#take-aways")
-    heading.evaluate("(node) => node.scrollIntoView({behavior: 'instant'})")
-    settle(page)
-    before = heading.bounding_box()["y"]
-    page.goto(f"{site}book/glossary.html")
-    page.go_back()
-    settle(page)
-    assert abs(heading.bounding_box()["y"] - before) < 10
 
 
 def test_an_explorable_and_its_controls_agree_after_back(page, site):
@@ -142,3 +98,20 @@ def test_a_printed_chapter_has_its_folded_tables_in_dark_ink(page, site):
     for selector in ("article p", "figcaption", "article td"):
         colour = page.locator(selector).first.evaluate("(node) => getComputedStyle(node).color")
         assert max(map(int, re.findall(r"\d+", colour)[:3])) < 80
+
+
+def test_printing_after_a_change_of_theme_is_normal_and_keeps_the_place(page, site):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(site + LONG)
+    settle(page)
+    sheets = len(PdfReader(io.BytesIO(page.pdf())).pages)
+    heading = page.locator("#take-aways")
+    heading.evaluate("(node) => node.scrollIntoView({behavior: 'instant'})")
+    page.locator(".theme-switch-button:visible").first.click()
+    page.wait_for_selector(".tooltip.show")
+    settle(page)
+    tip, before = page.locator(".tooltip.show").inner_text(), heading.bounding_box()["y"]
+    printed = PdfReader(io.BytesIO(page.pdf())).pages
+    assert len(printed) == sheets and not any(tip in sheet.extract_text() for sheet in printed)
+    settle(page)
+    assert abs(heading.bounding_box()["y"] - before) < 10

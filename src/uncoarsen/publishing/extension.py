@@ -5,6 +5,7 @@ It runs any chapter that is not in the cache, so a plain ``jupyter-book build .`
 """
 
 import base64
+import gc
 import hashlib
 import os
 import shutil
@@ -86,7 +87,7 @@ class _Site:
         for name, run in self.runs.items():
             notebook = portable(run, self.book, self.profile, address, repository)
             write_download(site / "_sources" / "notebooks" / f"{name}.ipynb", notebook)
-        write_index(site, self.book.pages, self.runs)
+        write_index(site, self.book, self.runs)
 
 
 def _site_files(app: Sphinx, config: Config) -> None:
@@ -121,12 +122,23 @@ def _each_script_once(app: Sphinx, page: str, template: str, context: Any, tree:
     scripts[:] = {(s.filename or "", s.attributes.get("body")): s for s in scripts}.values()
 
 
+def _no_second_index(app: Sphinx) -> None:
+    """Keep the text out of Sphinx's own search index, which every page loads and none uses."""
+    builder: Any = app.builder
+    if index := getattr(builder, "index_page", None):
+        # A copy of a tree has none of its children.
+        builder.index_page = lambda name, tree, title: index(name, tree.copy(), title)
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     """Connect the extension to Sphinx."""
+    # The pages are millions of objects that all stay alive, so looking for garbage finds none.
+    gc.set_threshold(200_000, 50, 50)
     site = _Site()
     app.connect("config-inited", _repository_buttons)
     app.connect("config-inited", _site_files)
     app.connect("builder-inited", site.prepare)
+    app.connect("builder-inited", _no_second_index)
     app.connect("env-get-outdated", site.outdated)
     app.connect("source-read", site.read)
     app.connect("html-page-context", _each_script_once, priority=400)

@@ -1,17 +1,25 @@
 """Read the pages of a built site."""
 
+import re
 from pathlib import Path
 
-from bs4 import BeautifulSoup, SoupStrainer, Tag
+from bs4 import BeautifulSoup, Tag
+
+_LINK_MARK = re.compile(r'<a class="headerlink".*?</a>')
 
 
-def read_article(site: Path, page: str) -> Tag:
+def article_html(site: Path, page: str) -> str:
     """Return a page's own content, without the theme around it or the headings' link marks."""
     html = (site / f"{page}.html").read_text(encoding="utf-8")
-    article = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer("article"))
-    for mark in article.select(".headerlink, .toctree-wrapper"):
-        mark.decompose()
-    return article.select("article")[0]
+    return _LINK_MARK.sub("", html[html.index("<article") : html.rindex("</article>")])
+
+
+def parse_article(html: str) -> Tag:
+    """Return the tree of what `article_html` gave."""
+    article = BeautifulSoup(html, "html.parser").find_all("article", limit=1)[0]
+    for contents in article.find_all("div", class_="toctree-wrapper"):
+        contents.decompose()
+    return article
 
 
 def text_of(node: Tag) -> str:

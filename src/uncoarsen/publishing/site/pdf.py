@@ -16,7 +16,7 @@ from bs4 import BeautifulSoup, Tag
 
 from uncoarsen.core.files import atomic_write
 from uncoarsen.core.progress import Progress
-from uncoarsen.publishing.site.articles import read_article, text_of
+from uncoarsen.publishing.site.articles import article_html, parse_article, text_of
 from uncoarsen.publishing.sources import Book
 
 FILE_NAME = "what-coarse-data-reveals.pdf"
@@ -49,7 +49,7 @@ def _place(page: str, anchor: str = "") -> str:
 
 def _joined(site: Path, page: str, pages: list[str]) -> Tag:
     """Return a page whose places and links work inside the one document."""
-    article, folder = read_article(site, page), posixpath.dirname(page)
+    article, folder = parse_article(article_html(site, page)), posixpath.dirname(page)
     for node in article.select(".folded-code, .on-screen, #pdf"):
         node.decompose()
     for node in article.select("[id]"):
@@ -85,16 +85,31 @@ def _document(site: Path, pages: list[str]) -> str:
     )
 
 
+def launch_browser(playwright: Any, *flags: str) -> Any:
+    """Start the browser in ``$CHROMIUM``, or Chromium on the path, or else the installed Chrome."""
+    from playwright.sync_api import Error
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    # On macOS and Windows Chrome is not on the path, and Playwright knows where to look.
+    where = (
+        {"executable_path": shutil.which(program) or program} if program else {"channel": "chrome"}
+    )
+    try:
+        return playwright.chromium.launch(**where, args=[*_FLAGS, *flags])
+    except Error as error:
+        raise ValueError(
+            f"The PDF is printed by Chrome or Chromium, which did not start "
+            f"({error.message.splitlines()[0]}). Install one, or put its path in CHROMIUM."
+        ) from None
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     from playwright.sync_api import sync_playwright
 
-    names = ("chromium", "chromium-browser", "google-chrome")
-    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if not program or not shutil.which(program):
-        raise ValueError("The PDF is printed by Chromium. Install it, or put its path in CHROMIUM.")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program, args=_FLAGS).new_page()
+        page = launch_browser(playwright).new_page()
         page.goto(path.as_uri(), timeout=0)
         page.evaluate("async () => { await MathJax.startup.promise; await document.fonts.ready; }")
         yield page

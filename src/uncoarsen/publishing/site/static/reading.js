@@ -1,4 +1,4 @@
-// Zooming figures, saving notebooks, printing, and coming Back to the page as it was left.
+// Zooming figures, saving notebooks, printing, following links into folds, and coming Back.
 "use strict";
 (() => {
   const all = (selector) => [...document.querySelectorAll(`.bd-article ${selector}`)];
@@ -39,51 +39,96 @@
     for (const link of all("figure .image-reference")) link.after(make("button", { className: "enlarge", textContent: "Enlarge" }));
   });
 
-  // A link to a fold means what is inside it.
-  addEventListener("load", () => all("details:target").forEach((fold) => (fold.open = true)));
+  const frames = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  // Formulas, fonts and tables all change the page's height after it has loaded.
+  async function laidOut() {
+    await window.MathJax?.startup?.promise;
+    await document.fonts.ready;
+    await frames();
+    await frames();
+  }
 
   // Paper has no folds, no scrolling and no dark theme.
   const PAPER = 680; // CSS pixels between the margins
-  let undoPrinting = () => {};
+  let undoPrinting = null;
   addEventListener("beforeprint", () => {
+    if (undoPrinting) return;
     const root = document.documentElement;
-    const [theme, folds] = [root.dataset.theme, all("details:not([open], .folded-code)")];
+    const [theme, top, folds] = [root.dataset.theme, scrollY, all("details:not([open], .folded-code)")];
     root.dataset.theme = "light";
     folds.forEach((fold) => (fold.open = true));
     root.classList.add("measuring");
     const widths = all(".table-scroll table").map((table) => [table, table.offsetWidth]);
     root.classList.remove("measuring");
     for (const [table, width] of widths) table.style.setProperty("--fit", Math.min(1, PAPER / width));
-    undoPrinting = () => {
+    undoPrinting = async () => {
       root.dataset.theme = theme;
       folds.forEach((fold) => (fold.open = false));
+      await laidOut();
+      scrollTo({ top, behavior: "instant" });
     };
   });
-  addEventListener("afterprint", () => undoPrinting());
+  addEventListener("afterprint", () => {
+    undoPrinting?.();
+    undoPrinting = null;
+  });
 
-  // A browser restores the scroll position against a page whose folds have closed again.
+  // A link to a fold, to a folded table or to a place inside a fold means what is folded away.
+  async function reveal() {
+    const target = document.querySelector(".bd-article :target");
+    if (!target) return;
+    const inside = target.matches(".exhibit") ? [...target.querySelectorAll("details")] : [];
+    for (const fold of all("details")) fold.open ||= fold.contains(target) || inside.includes(fold);
+    await laidOut();
+    if (!moved) target.scrollIntoView({ behavior: "instant" });
+  }
+
+  // A browser restores the scroll position against a page whose folds have closed again. So each
+  // entry of the history keeps its own view: one address may be in the history twice.
   const controls = () => all(":is(select, input)");
-  addEventListener("pagehide", () => {
-    const state = {
+  let [arriving, moved, timer] = [true, false, 0];
+
+  function remember() {
+    if (arriving || undoPrinting) return;
+    const view = {
       folds: all("details").map((fold) => fold.open),
       values: controls().map((control) => control.value),
       boxes: all(".table-scroll").map((box) => [box.scrollLeft, box.scrollTop]),
       top: scrollY,
     };
-    sessionStorage.setItem(location.href, JSON.stringify(state));
-  });
-  addEventListener("pageshow", async (event) => {
-    const returning = ["back_forward", "reload"].includes(performance.getEntriesByType("navigation")[0]?.type);
-    const state = returning && !event.persisted && JSON.parse(sessionStorage.getItem(location.href));
-    if (!state || state.values.length !== controls().length) return;
-    all("details").forEach((fold, i) => (fold.open = state.folds[i]));
+    history.replaceState({ view }, "");
+  }
+
+  async function restore(view) {
+    all("details").forEach((fold, i) => (fold.open = view.folds[i]));
     controls().forEach((control, i) => {
-      control.value = state.values[i];
+      control.value = view.values[i];
       for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
     });
-    await window.MathJax?.startup?.promise;
-    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-    all(".table-scroll").forEach((box, i) => box.scrollTo(...state.boxes[i]));
-    scrollTo({ top: state.top, behavior: "instant" });
+    await laidOut();
+    all(".table-scroll").forEach((box, i) => box.scrollTo(...(view.boxes[i] ?? [0, 0])));
+    if (!moved) scrollTo({ top: view.top, behavior: "instant" });
+  }
+
+  async function arrive(view) {
+    arriving = true;
+    await (view?.values.length === controls().length ? restore(view) : frames().then(reveal));
+    arriving = false;
+    remember();
+  }
+
+  // Read now, since Sphinx clears the state when the page has loaded.
+  const first = history.state?.view;
+  addEventListener("pageshow", (event) => event.persisted || arrive(first));
+  addEventListener("popstate", (event) => {
+    moved = false;
+    arrive(event.state?.view);
   });
+  for (const type of ["wheel", "touchmove", "keydown", "mousedown"]) addEventListener(type, () => (moved = true), { passive: true });
+  addEventListener("click", remember, true);
+  for (const type of ["scroll", "toggle", "input"])
+    addEventListener(type, () => {
+      clearTimeout(timer);
+      timer = setTimeout(remember, 150);
+    }, true);
 })();

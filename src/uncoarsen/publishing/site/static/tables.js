@@ -1,9 +1,12 @@
-// Keeps a table's headings and row labels in view, says when it scrolls, and filters long ones.
+// Fits tables to the screen: prose stacks, numbers scroll under their headings and say so, and
+// long tables can be filtered.
 "use strict";
 (() => {
   const LONG = 24; // rows, from which a table gets pickers
   const MOST_LABELS = 4;
   const LABELS_ROOM = 0.5; // of the box's width, past which the labels share one column
+  const PROSE = 45; // characters, from which a cell is a sentence
+  const PROSE_WIDTH = 150; // pixels, below which a sentence is hard to read
 
   // A line break counts as a space.
   const textOf = (cell) => [...cell.childNodes].map((node) => node.textContent).filter(Boolean).join(" ");
@@ -57,26 +60,43 @@
     }
   }
 
-  function enhance(box) {
-    const table = box.querySelector("table");
-    const rows = [...(table.tBodies[0]?.rows ?? [])];
-    if (!rows.length || !table.tHead || table.querySelector("[rowspan]")) return;
-    const count = labelCount(rows);
-    const names = [...[...table.tHead.rows].at(-1).cells].slice(0, count).map((cell) => textOf(cell));
-    const hint = Object.assign(document.createElement("p"), { className: "table-hint" });
-    if (rows.length >= LONG) addPickers(box, rows, names, layOut);
-    box.before(hint);
-    markLabels(table, count);
+  const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
 
-    function layOut() {
+  // Prepares the table in `box`, and returns the function that fits it to the box's width.
+  function fitter(box, changed) {
+    const table = box.querySelector("table");
+    const rows = [...(table?.tBodies[0]?.rows ?? [])];
+    if (!rows.length || !table.tHead || table.querySelector("[rowspan]")) return () => {};
+    const heads = [...table.tHead.rows].map((row) => [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(textOf(cell))));
+    const names = heads[0].map((_, i) => heads.map((row) => row[i]).filter(Boolean).join(", "));
+    const cells = rows.flatMap((row) => [...row.cells]);
+    const sentences = cells.filter((cell) => cell.textContent.length >= PROSE);
+    if (sentences.length) cells.forEach((cell) => (cell.dataset.heading = names[cell.cellIndex]));
+    const count = box.matches(".table-scroll") ? labelCount(rows) : 0;
+    if (count && rows.length >= LONG) addPickers(box, rows, names.slice(0, count), changed);
+    if (count) markLabels(table, count);
+
+    return () => {
       const labels = [...[...table.tHead.rows].at(-1).cells].slice(0, count);
       const widths = () => labels.map((cell) => cell.getBoundingClientRect().width);
-      const wide = () => box.scrollWidth > box.clientWidth + 1;
-      table.classList.remove("stacked");
-      table.classList.toggle("stacked", wide() && widths().reduce((a, b) => a + b) > LABELS_ROOM * box.clientWidth);
+      table.classList.remove("stacked", "cards");
+      const cramped = sentences.some((cell) => overflows(box) || (cell.offsetWidth && cell.offsetWidth < PROSE_WIDTH));
+      if (cramped) return table.classList.add("cards");
+      table.classList.toggle("stacked", overflows(box) && widths().reduce((a, b) => a + b, 0) > LABELS_ROOM * box.clientWidth);
       widths().reduce((left, width, i) => (table.style.setProperty(`--left-${i + 1}`, `${left}px`), left + width), 0);
-      const tall = box.scrollHeight > box.clientHeight + 1;
-      const more = [wide() && "sideways for more columns →", tall && `down for all ${rows.filter((row) => !row.hidden).length} rows ↓`].filter(Boolean);
+    };
+  }
+
+  function enhance(box) {
+    const fit = fitter(box, layOut);
+    const hint = Object.assign(document.createElement("p"), { className: "table-hint" });
+    (box.closest("[class*='highlight-']") ?? box).before(hint);
+
+    function layOut() {
+      fit();
+      const rows = box.querySelectorAll("tbody tr:not([hidden])").length;
+      const tall = rows && box.scrollHeight > box.clientHeight + 1;
+      const more = [overflows(box) && `sideways for ${rows ? "more columns" : "the rest"} →`, tall && `down for all ${rows} rows ↓`].filter(Boolean);
       hint.textContent = more.length ? `Scroll ${more.join(" and ")}` : "";
       box.classList.toggle("scrolls", more.length > 0);
     }
@@ -88,8 +108,10 @@
       width = box.offsetWidth;
     }).observe(box);
     box.closest("details")?.addEventListener("toggle", layOut);
-    layOut();
+    // A formula is as wide as its TeX until it is typeset.
+    if (box.closest(".math") || box.querySelector(".math")) addEventListener("load", () => window.MathJax?.startup?.promise.then(layOut));
   }
 
-  document.addEventListener("DOMContentLoaded", () => document.querySelectorAll(".table-scroll").forEach(enhance));
+  const BOXES = ".bd-article :is(.table-scroll, .pst-scrollable-table-container, div.math, .printed pre, .highlight-text pre)";
+  document.addEventListener("DOMContentLoaded", () => document.querySelectorAll(BOXES).forEach(enhance));
 })();
