@@ -149,16 +149,13 @@ def worth(number: str, points: float) -> None:
     _registry.get().points[number] = points
 
 
-def exercise(
-    number: str, *, function: str, points: float = 1, retired: bool = False
-) -> Callable[[Check], Check]:
+def exercise(number: str, *, function: str, points: float = 1) -> Callable[[Check], Check]:
     """Register the decorated function as the check of exercise `number`, such as ``"3.2"``."""
 
     def register(check: Check) -> Check:
         known = _registry.get()
-        if not retired:
-            known.checks[number] = Exercise(number, function, check, known.private)
-            worth(number, points)
+        known.checks[number] = Exercise(number, function, check, known.private)
+        worth(number, points)
         return check
 
     return register
