@@ -160,8 +160,8 @@ chapter.figure(
     group_curves.accuracy_panels(curves.query("grouping == 'random'"), "dataset", "strategy"),
     "datasets",
     caption="""Mean accuracy on random groups, over the repeats and regressors. The transductive line
-    and the logit targets' line often hide each other. A line that lies on the majority rate gives
-    every row the same label. The tables below add k-means groups.""",
+    and the logit targets' line often hide each other. A line on the majority rate does no better
+    than giving every row the same label. The tables below add k-means groups.""",
     alt="Accuracy against the number of groups, for each data set and strategy.",
 )
 printed = {"australian": 4, "breast_cancer": 5, "heart": 6, "votes": 7}
@@ -178,9 +178,8 @@ for name in results["dataset"].unique():
 
 # %% [markdown]
 # On the paper's data the strategies have changed places. Abstraction lost on the moons, because it
-# averages curves away. These four sets have no curves worth the name: a straight boundary does about
-# as well as any, and group means are enough to find it. The concrete strategy now has a handicap of
-# its own, which we come to shortly.
+# averages curves away. On these four sets a nearly straight boundary will do, and group means are
+# enough to find it. The concrete strategy now has a handicap of its own, which we come to shortly.
 #
 # ## The paired difference
 #
@@ -217,8 +216,7 @@ chapter.table(
 # paper does not seem to have run that form, so no verdict rests on it. But a reader who is choosing a
 # method should know how it does. Unlike the concrete strategy, it never asks one member to match a
 # whole group's share, so its scores are not shrunk, and the threshold 0.5 suits them.
-
-# %% [markdown]
+#
 # ### When hard labels must fail
 #
 # The moons had equal classes, so about half of their groups were labelled positive. Real data rarely
@@ -294,10 +292,12 @@ chapter.say(
 )
 
 # %% [markdown]
-# Set that beside the gains over the two baselines. A choice that the paper settles in half a sentence can
-# matter more than the one that it is about. Under the concrete strategy the cost is highest where the
-# prevalence is furthest from one half, as chapter 8's formula predicts. It falls away at both ends:
-# small groups shrink the outputs little, and very large ones teach too little for much to be lost.
+# Set that beside the gains over the two baselines. A choice that the paper settles in half a sentence
+# can matter more than the one that it is about.
+#
+# Under the concrete strategy the cost is highest where the prevalence is furthest from one half, as
+# chapter 8's formula predicts. It falls away at both ends: small groups shrink the outputs little,
+# and very large ones teach too little for much to be lost.
 #
 # ## Are the records private?
 #
@@ -319,12 +319,13 @@ chapter.figure(
 )
 lead = overall.query("grouping == 'random'").set_index("reading")
 gain = lead.apply(group_tables.with_interval, axis=1)
-level = random.groupby("method")["accuracy"].mean()
+level = random.groupby(["method", "strategy"])["accuracy"].mean()
 chapter.answer(
     f"""On random groups, the paper's method gains {gain["hard labels"]} points of accuracy over
     rounding the shares to labels, and {gain["logit targets"]} over regressing on their logits. The
-    brackets are 95% intervals. Its mean accuracy is {level["transductive"]:.0f}%, where inverse
-    calibration in its original form reaches {level["group-mean kernel"]:.0f}%.
+    brackets are 95% intervals. It gets {level["transductive", "concrete"]:.0f}% of new labels right
+    when trained on rows, and {level["transductive", "abstraction"]:.0f}% on group means. Inverse
+    calibration in its original form gets {level["group-mean kernel", "groups"]:.0f}%.
 
     As for privacy: from the shares of only {fewest} groups, an outsider guessed
     {guessed["members"][fewest]:.0f}% of the members' labels, against

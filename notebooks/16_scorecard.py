@@ -164,9 +164,9 @@ groups = f"""
       {evidence_link(private, f"guesses {members.mean():.0f}%")} of the members' labels on average,
       against {blind.mean():.0f}% without the shares.
     - **Does its own method deliver a classifier? {in_a_word([works["verdict"], better["verdict"]])}.**
-      It {evidence_link(better, f"gets {level['transductive']:.0f}%")} of new labels right, against
-      {level["hard labels"]:.0f}% for the older method as we read the paper. But the older method as
-      its inventor wrote it gets {level["group-mean kernel"]:.0f}%.
+      On average over its variants, it {evidence_link(better, f"gets {level['transductive']:.0f}%")}
+      of new labels right, against {level["hard labels"]:.0f}% for the older method as we read the
+      paper. But the older method as its inventor wrote it gets {level["group-mean kernel"]:.0f}%.
     - **Could we get its numbers? We cannot tell.** Our copy of the paper has no tables.
 """
 chapter.answer(f"\n    Here are three answers for each paper.\n{bands}{groups}")
