@@ -321,7 +321,7 @@ own, kernel = level["transductive"], level["group-mean kernel"]
 chapter.answer(
     f"""That depends on how we read the older method. With {limit} random groups or fewer, regressing
     each row on its group's share gains {lead["hard labels"]} points of accuracy over rounding the
-    shares to labels, and {lead["logit targets"]} over regressing on their logits. The brackets are
+    shares to labels, and {lead["logit targets"]} over regressing on their logits. Brackets give
     95% intervals. For scale, its accuracy is {own[fewest]:.0f}% with {fewest} groups and
     {own[most]:.0f}% with {most}. The older method in its original form gets {kernel[fewest]:.0f}% and
     {kernel[most]:.0f}%."""

@@ -322,8 +322,8 @@ gain = lead.apply(group_tables.with_interval, axis=1)
 level = random.groupby(["method", "strategy"])["accuracy"].mean()
 chapter.answer(
     f"""On random groups, the paper's method gains {gain["hard labels"]} points of accuracy over
-    rounding the shares to labels, and {gain["logit targets"]} over regressing on their logits. The
-    brackets are 95% intervals. It gets {level["transductive", "concrete"]:.0f}% of new labels right
+    rounding the shares to labels, and {gain["logit targets"]} over regressing on their logits.
+    Brackets give 95% intervals. It gets {level["transductive", "concrete"]:.0f}% of new labels right
     when trained on rows, and {level["transductive", "abstraction"]:.0f}% on group means. Inverse
     calibration in its original form gets {level["group-mean kernel", "groups"]:.0f}%.
 

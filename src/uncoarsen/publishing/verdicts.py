@@ -1,7 +1,7 @@
 """One claim and its verdicts, as Markdown for a chapter or the scorecard."""
 
 from collections.abc import Mapping, Sequence
-from statistics import median_low
+from statistics import median_high
 from typing import Any
 
 from uncoarsen.core.words import counted
@@ -62,6 +62,6 @@ def too_few_repeats(claims: Sequence[Claim]) -> str:
         return ""
     return (
         f"**Too few repeats.** This run leaves {len(needed)} of {counted(len(judged), 'claim')} "
-        f"inconclusive. Judging by its spread, about {median_low(needed)} repeats of each setting "
-        "would decide half of those or more."
+        "inconclusive. As far as it can tell, deciding most of those would take about "
+        f"{median_high(needed)} repeats of each setting."
     )
