@@ -14,133 +14,158 @@
 # ---
 
 # %% [markdown]
-# # 18. Split tickets
+# # 18. Who votes for whom?
 #
-# **Question.** Each voter marks two ballots, one for a party and one for a local candidate. Each
-# polling station publishes the totals of both. From those totals alone, can we tell who voted for
-# whom?
+# **Question.** Each precinct publishes how many of its voters are of each race, and how many belong
+# to each party. From those totals alone, can we tell how each race divides among the parties?
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-election: str = "NZ_2017"  # Election of the worked example: NZ_2017, NZ_2020 or SCO_2007
-district: str = "Auckland Central"  # District of the worked example
-every: int = 4  # Score one in this many of the 180 districts
+data: str = ""  # Path of a file of your own, with one line a unit; empty for North Carolina
+rows: str = ""  # That file's columns for one set of totals, separated by commas
+columns: str = ""  # Its columns for the other set
+election: str = "NZ_2017"  # Election that holds the district: NZ_2017, NZ_2020 or SCO_2007
+district: str = ""  # A district to download and use in place of North Carolina, such as Epsom
+every: int = 1  # Score one in this many of the tables in the last test
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
 
 # %% tags=["setup"]
 import numpy as np
-import pytensor
-import seaborn as sns
 import statsmodels.api as sm
 from scipy.special import softmax
 
-from uncoarsen.bands.paper.nuts import az, nutpie, pm
-from uncoarsen.datasets.ballots import load_ballots, official_table
-from uncoarsen.figures.theme import new_figure
-from uncoarsen.groups.margins import EcologicalTable
-from uncoarsen.groups.margins.rates import fit_rates, lasting_mix
-from uncoarsen.groups.margins.scaling import scale_to_margins
+from uncoarsen import EcologicalTable
+from uncoarsen.figures import tickets as plots
+from uncoarsen.figures.text import literal, percent
 from uncoarsen.publishing.chapter import Chapter
-from uncoarsen.publishing.narration import chapter18 as narration
 from uncoarsen.studies.field import tickets
 
 chapter = Chapter(
     "18_split_tickets",
     seed=seed,
+    data=data,
+    rows=rows,
+    columns=columns,
     election=election,
     district=district,
     every=every,
     scheduler=scheduler,
 )
-pytensor.config.cxx = ""  # nutpie compiles the model itself
 
 # %% [markdown] tags=["goals"]
 # **You will learn to**
 #
-# - find what two sets of totals prove about a cross-table, and what they only suggest;
-# - see why a regression across places overstates loyalty;
-# - build a model that allows for this, in NumPy and then in PyMC, and check it against the truth.
+# - find what two sets of totals prove about a table, and what they only suggest;
+# - derive how a regression across places mixes up people with their surroundings;
+# - build a model that allows for this, and check it against the truth;
+# - report a gap between two groups of voters, with an interval.
 #
 # **Before you start:** [chapter 7](07_group_probabilities.ipynb) for shares, and
-# [chapter 4](04_bayesian_intervals.ipynb) for posteriors. **Time:** about 75 minutes.
+# [chapter 4](04_bayesian_intervals.ipynb) for posteriors. **Time:** about 70 minutes.
 
 # %% [markdown]
-# ## Two ballots, one hidden table
+# ## Two sets of totals, one hidden table
 #
-# Many voters split their ticket: they like a small party, but back a candidate who can win. To see
-# how many, we want the **cross-table** of party by candidate. A station's published totals are only
-# the row sums and column sums of that table, its **margins**.
+# In an American case on voting rights, a court asks whether voters of different races prefer
+# different candidates. The ballot is secret, so nobody has the **cross-table** of race by vote.
+# Each precinct publishes only that table's row sums and column sums, its **margins**.
 #
 # Estimating a table from its margins is called *ecological inference*, and usually nobody can check
-# the result. Here we can. For New Zealand, and for Scotland in 2007, the true table of each
-# district was counted too. [Pavía](../book/references.md#pavia2022) collected them.
+# the result. Here we can. North Carolina's register of voters records both race and party, so the
+# true table of our 212 precincts is known. We hide it from every method.
+#
+# The same problem arises when voters split their ticket between a party and a candidate, or change
+# sides between elections. To follow such a case, set `district`, or give your own file as `data`.
+# The code will follow you, though the prose stays in North Carolina.
 
 # %%
-parties, candidates = load_ballots(election, district)  # one line a station
-official = official_table(election, district)  # for checking only
+case = tickets.load_case(election, district, data, rows, columns)
+race, party = case.rows, case.columns  # one line a precinct
+truth = case.truth  # for checking only
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.hidden_table(chapter, district, parties, official)
+view, margins = plots.margins_view(truth, race, party)
+chapter.table(
+    truth.melt(value_name="people", ignore_index=False, var_name="column").reset_index(names="row"),
+    "official",
+    view=view,
+    bold=margins,
+    caption=f"""The true table of {literal(case.name)}. The methods see only the bold margins, once
+    for each of its {len(race)} units, and must fill in the rest.""",
+)
 
 # %% [markdown]
-# ## The ecological fallacy
+# In the register, *natam* is Native American, and *dem*, *rep* and *non* are Democrat, Republican
+# and neither.
 #
-# Start with one cell. What share of the largest party's voters backed the winning candidate? Call
-# it their **loyalty**. For each station we know only these totals:
+# ## A line through the precincts
+#
+# Start with one cell: the largest row and the largest column. What share of white voters are
+# Democrats? For each precinct we know only these totals:
 
 # %%
-party, winner = parties.sum().idxmax(), candidates.sum().idxmax()
-n = parties.sum(axis=1).to_numpy()  # each station's voters
-x = np.column_stack([parties[party], n - parties[party]])  # for the party, and for any other
-y = candidates[winner].to_numpy()
+row, column = race.sum().idxmax(), party.sum().idxmax()
+n = race.sum(axis=1).to_numpy()  # each precinct's voters
+x = np.column_stack([race[row], n - race[row]])  # those in the row, and all others
+y = party[column].to_numpy()
 
 # %% [markdown]
-# Suppose that in every station the party's voters back the winner at the rate $a$, and all other
-# voters at the rate $b$. A station with $x_1$ of the first kind and $x_2$ of the second then expects
+# Suppose that in every precinct white voters are Democrats at the **rate** $a$, and all other voters
+# at the rate $b$. A precinct with $x_1$ of the first kind and $x_2$ of the second then expects
 #
 # $$\operatorname{E} y = a x_1 + b x_2 .$$
 #
-# Plot one share against the other, a dot a station, and this is a straight line. It
-# starts at $b$, in a station where nobody votes for the
-# party, and ends at $a$, where everybody does. So fit the line and read off its ends. That is
-# [Goodman's regression](../book/references.md#goodman1953).
+# Plot one share against the other, a dot a precinct, and this is a straight line. It starts at $b$,
+# where nobody is white, and ends at $a$, where everybody is. So fit the line and read off its ends.
+# That is [Goodman's regression](../book/references.md#goodman1953).
 
 # %%
-figure, axes = new_figure()
-sns.scatterplot(x=x[:, 0] / n, y=y / n, size=n, sizes=(8, 200), legend=False, ax=axes)
-goodman = sm.WLS(y, x, weights=1 / n).fit()  # no intercept; a count's variance grows with n
+goodman = sm.WLS(y, x, weights=1 / n).fit().params  # no intercept; a count's variance grows with n
+
+inside = truth.loc[row, column]
+true_rates = np.array([inside, y.sum() - inside]) / x.sum(axis=0)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.fallacy(chapter, figure, goodman.params, parties, candidates, official)
+chapter.figure(
+    plots.unit_shares(x, y, {"Goodman's regression": goodman, "true rates": true_rates}, row, column),
+    "fallacy",
+    caption=f"""The line says that $a$ is {percent(goodman[0])} and $b$ is {percent(goodman[1])}.
+    Larger dots hold more people, and only the shaded heights are possible.""",
+    alt="Units' shares in one row and one column, with a fitted line and the true one.",
+)
 
 # %% [markdown]
+# The line fits the dots well, and is steeper than the truth. The trouble is the word *every* in our
+# supposition. White voters who live among many Democrats are more often Democrats themselves. So
+# both rates change from left to right, and the line credits that change to race.
+#
 # Taking a pattern between places for a pattern between people is the
 # [ecological fallacy](../book/glossary.md#ecological-fallacy), which
-# [Robinson](../book/references.md#robinson1950) made famous. The trouble is the word *every* in
-# our supposition. In a party's stronghold its own voters are more loyal, and their neighbours lean
-# its way too. Both $a$ and $b$ rise from left to right, and the line takes that rise for loyalty.
+# [Robinson](../book/references.md#robinson1950) made famous. More precincts would make the line
+# more precise, and no less wrong.
 #
 # ## What is certain
 #
-# Some things follow with no supposition. Say that 70 of a station's 100 voters chose the party, and
-# 60 the candidate. At most 60 chose both. And only 40 did *not* choose the candidate, so at least
-# $70 - 40 = 30$ chose both. For any row total $x_r$ and column total $y_c$,
+# Some things follow with no supposition. Say that 70 of a precinct's 100 voters are white, and 60
+# are Democrats. At most 60 are both. And only 40 are *not* Democrats, so at least $70 - 40 = 30$
+# are both. For any row total $x_r$ and column total $y_c$,
 #
 # $$\max(0,\ x_r + y_c - n) \le \text{cell} \le \min(x_r,\ y_c).$$
 #
 # These are the **bounds** of [Duncan and Davis](../book/references.md#duncan1953). Adding them up
-# over the stations gives bounds for the district.
+# over the precincts gives bounds for the whole.
 
 # %%
-rows, columns = parties.to_numpy()[:, :, None], candidates.to_numpy()[:, None, :]
-least = np.maximum(rows + columns - n[:, None, None], 0).sum(axis=0)
-most = np.minimum(rows, columns).sum(axis=0)
+across, down = race.to_numpy()[:, :, None], party.to_numpy()[:, None, :]
+least = np.maximum(across + down - n[:, None, None], 0).sum(axis=0)
+most = np.minimum(across, down).sum(axis=0)
 
-model = EcologicalTable().fit(parties, candidates)
+model = EcologicalTable().fit(race, party)
 chapter.agree([least, most], [model.minimum_, model.maximum_], "Our bounds and the library's")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.bounds(chapter, model, party, winner)
+low, high = (end.loc[row, column] / x[:, 0].sum() for end in (model.minimum_, model.maximum_))
+chapter.say(f"So $a$ certainly lies between {percent(low)} and {percent(high)}.")
 
 # %% [markdown]
 # ## A model with reasons
@@ -148,7 +173,7 @@ narration.bounds(chapter, model, party, winner)
 # The bounds are safe but wide, and the line is sharp but biased. We keep Goodman's idea and add
 # three things that we know about voters.
 #
-# **1. The scatter is evidence too.** Give each party $r$ a rate $\theta_r$ between 0 and 1. If
+# **1. The scatter is evidence too.** Give each row $r$ a rate $\theta_r$ between 0 and 1. If
 # voters choose independently, $y$ is a sum of binomials, with
 #
 # $$\text{mean } \sum_r x_r \theta_r \quad\text{and variance}\quad v = \sum_r x_r \theta_r (1 - \theta_r).$$
@@ -156,29 +181,55 @@ narration.bounds(chapter, model, party, winner)
 # Rates near 0 and 1 leave nothing to chance, so the dots would sit right on the line. How far they
 # scatter therefore says how mixed the rates are.
 #
-# **2. Stations differ.** The candidate lives near one, and another is in a hospital. Such quirks
-# move many votes at once, so they matter most in large stations. We multiply the variance by
-# $1 + \rho n$, much as [Brown and Payne](../book/references.md#brown1986) do. Student's $t$ in
-# place of the normal curve keeps one odd station from steering the fit.
+# **2. Precincts differ.** One has a college, and another a mill. Such quirks move many voters at
+# once. If they give any two neighbours a correlation $\rho$, each voter's variance is joined by
+# about $n$ covariances, and the variance becomes $(1 + \rho n)\, v$.
+# [Brown and Payne](../book/references.md#brown1986) do much the same. Student's $t$ in place of the
+# normal curve keeps one odd precinct from steering the fit.
 #
-# **3. People lean with their neighbours.** Let $d$ be how much more popular the station's mix of
-# parties makes the candidate than the average mix does, in log odds. We raise every voter's log
-# odds by $\gamma d$, and call $\gamma$ the **lean**. A small rise in log odds lifts a rate by
-# $\theta(1 - \theta)$ times that rise, so the mean gains $\gamma d v$.
+# **3. People lean with their neighbours.** This is the fallacy itself, so it deserves a derivation.
 #
-# Two cautions belong to the lean. Five supporters among six voters are luck, not a stronghold, so
-# `lasting_mix` shrinks a small station's mix towards the average. And if stations differ by chance
-# alone, there is no context to lean with. So we scale $\gamma$ by the part of a typical station's
+# ### The lean
+#
+# Let $q$ be the party's share overall. Suppose that it is more popular in some precinct, by
+# $\delta$ in log odds, and that each voter there raises their own log odds by $\lambda \delta$.
+#
+# A small rise in log odds lifts a rate $\theta$ by $\theta (1 - \theta)$ times that rise. Summed
+# over the voters, the count gains $\lambda \delta v$. To turn a change in the count back into log
+# odds, divide by $n q (1 - q)$. So following the neighbours adds $\lambda k \delta$ to the party's
+# popularity, where
+#
+# $$k = \frac{v}{n q (1 - q)} .$$
+#
+# The rest of $\delta$ comes from the precinct's mix of races. Call that part $d$. Then
+#
+# $$\delta = d + \lambda k \delta, \qquad\text{so}\qquad \delta = \frac{d}{1 - \lambda k} .$$
+#
+# Popularity feeds on itself. Each voter's log odds rise by $\gamma d$, where
+# $\gamma = \lambda / (1 - \lambda k)$ is the **lean**, and the mean count gains $\gamma d v$.
+#
+# Now see what this does to Goodman. The mix moves the party's share by $a - b$ from one end of the
+# plot to the other, and the lean adds $\gamma k$ times as much. His line has the slope
+#
+# $$(a - b)(1 + \gamma k).$$
+#
+# A small gap between the races with a strong lean draws the same line as a large gap with none.
+#
+# Two cautions go into the code. Five white voters among six are luck, not a neighbourhood, so
+# `lasting_mix` shrinks a small precinct's mix towards the average. And if precincts differ by chance
+# alone, there is nothing to lean with. So we scale $\gamma$ by the part of a typical precinct's
 # variance that comes from quirks.
 
 # %%
-q = y.sum() / n.sum()  # the winner's share of the district
-typical = np.average(n, weights=n)  # the size of the average voter's station
+from uncoarsen.groups.margins.rates import lasting_mix
+
+q = y.sum() / n.sum()
+typical = np.average(n, weights=n)  # the size of the average voter's precinct
 
 
-def log_likelihood(x, rates, rho, lean):
+def log_likelihood(rates, rho, lean):
     v = (rates * (1 - rates)) @ x.T
-    d = rates @ (lasting_mix(x).T / (q * (1 - q)))  # from a change in share to one in log odds
+    d = rates @ lasting_mix(x).T / (q * (1 - q))
     quirks = 1 - 1 / (1 + rho * typical)
     mean, variance = rates @ x.T + quirks * lean * d * v, (1 + rho * n) * v
     student = -5.5 * np.log1p((y - mean) ** 2 / variance / 10)  # 10 degrees of freedom
@@ -186,171 +237,192 @@ def log_likelihood(x, rates, rho, lean):
 
 
 # %% [markdown]
-# More lean and more loyalty both steepen the line, and the margins can hardly tell them apart. So
-# the lean needs a real prior. We take $0.4 \pm 0.3$, from districts and surveys where the table is
-# known. The rates get a flat prior, and $\rho$ a vague one.
+# Since the margins can hardly tell the lean from the gap, the lean needs a real prior. We take the
+# library's, which comes from places where the table is known. The rates get a flat prior, and
+# $\rho$ a vague one.
 #
 # With two rates, brute force finds the posterior. Draw many guesses from the prior, and keep each
 # in proportion to its likelihood. We do so three times, adding one reason at a time.
 
 # %%
+from uncoarsen.groups.learned import LEAN, LEAN_SD
+
 rng = np.random.default_rng(seed)
-a = rng.random(100_000)
-# Waste no guesses on pairs of rates that miss the district's total by far.
+a = rng.random(20_000_000 // max(len(n), 200))
+# Waste no guesses on pairs of rates that miss the overall total by far.
 b = (y.sum() - a * x[:, 0].sum()) / x[:, 1].sum() + rng.uniform(-0.03, 0.03, len(a))
 guesses = np.column_stack([a, b])[(b > 0) & (b < 1)]
 rho = rng.lognormal(np.log(0.01), 3, (len(guesses), 1))
-lean = rng.normal(0.4, 0.3, (len(guesses), 1))
+lean = rng.normal(LEAN, LEAN_SD, (len(guesses), 1))
 
 posteriors = {}
-steps = {"chance alone": (0, 0), "stations differ": (rho, 0), "people lean": (rho, lean)}
+steps = {"chance alone": (0, 0), "places differ": (rho, 0), "people lean": (rho, lean)}
 for step, settings in steps.items():
-    weights = softmax(log_likelihood(x, guesses, *settings))
-    posteriors[step] = rng.choice(guesses, 4000, p=weights)
+    weights = softmax(log_likelihood(guesses, *settings))
+    posteriors[step] = rng.choice(guesses[:, 0], 4000, p=weights)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.three_steps(chapter, posteriors, official, party, winner)
+chapter.figure(
+    plots.rate_posteriors(posteriors, true_rates[0]),
+    "three_steps",
+    caption=f"""The posterior of $a$ as each reason is added, with a prior of {LEAN:.2f} ±
+    {LEAN_SD:.2f} for the lean. A model that knows only chance is far too sure.""",
+    alt="Three posterior densities of one rate, one above another.",
+)
 
 # %% [markdown]
-# Allowing for the lean makes us less sure, and rightly so.
+# Allowing for the lean moves the two rates towards each other, and makes us less sure of them.
 #
-# Brute force cannot cope with a table of dozens of cells. The library uses the same three reasons,
-# but approximates the posterior by a normal curve cut off at 0 and 1, and lets the context take
-# other forms too. So the two should be close, but not equal.
+# ### From rates to each precinct's table
+#
+# Brute force cannot cope with a table of dozens of cells. The library's `fit_rates` uses the same
+# three reasons, and approximates the posterior by a normal curve cut off at 0 and 1.
+#
+# Its rates describe an average precinct, but we know each precinct's margins exactly. So start from
+# the rates, rescale the rows to match their totals, rescale the columns to match theirs, and repeat.
+# This is *iterative proportional fitting*. It keeps the rates' odds ratios, and its result can never
+# break the bounds.
 
 # %%
-ours = posteriors["people lean"]
-theirs = fit_rates(x, np.column_stack([y, n - y])).mean[:, 0]
-doubt = max(3 * ours[:, 0].std(), 0.05)
-chapter.agree(ours[:, 0].mean(), theirs[0], "Our loyalty and the library's", atol=doubt)
+from uncoarsen.groups.margins.rates import fit_rates
+from uncoarsen.groups.margins.scaling import scale_to_margins
 
-# %% [markdown]
-# ### From rates to each station's table
-#
-# The rates describe an average station, but we know each station's margins exactly. So start from
-# the rates, rescale the rows to match the party totals, rescale the columns to match the candidate
-# totals, and repeat. This is *iterative proportional fitting*. It keeps the rates' odds ratios, and
-# its result can never break the bounds.
-
-# %%
-pattern = np.column_stack([theirs, 1 - theirs])
 totals = np.column_stack([y, n - y])
-tables = np.tile(pattern, (len(n), 1, 1))  # station, party, candidate
+pattern = fit_rates(x, totals).mean
+tables = np.tile(pattern, (len(n), 1, 1))  # precinct, row, column
 for _ in range(500):
     tables *= (x / tables.sum(axis=2).clip(1e-12))[:, :, None]
     tables *= (totals / tables.sum(axis=1).clip(1e-12))[:, None, :]
 
 library = scale_to_margins(pattern, x, totals)
-chapter.agree(tables, library, "Our stations' tables and the library's", atol=1e-3)
+chapter.agree(tables, library, "Our precincts' tables and the library's", atol=1e-3)
 
 # %% [markdown]
-# `EcologicalTable` does all this for every party and candidate at once. It does it twice, since
-# the margins do not say whether party explains candidate or the reverse, and averages the two. The
-# direction that needs fewer quirks counts for more.
+# `EcologicalTable` does this for every row and column at once. It does it twice, since the margins
+# do not say whether the rows explain the columns or the reverse, and averages the two.
 #
-# ## Every party, in PyMC
+# ### How far to trust it
 #
-# A sampler needs no normal approximation, so it makes a good second opinion. Our function
-# `log_likelihood` works in PyMC as it stands. This time each party has a rate of its own.
+# There is a rival explanation that fits any margins perfectly: *neighbours are alike*. Race says
+# nothing about party inside a precinct, and precincts simply differ. Between a party ballot and a
+# candidate ballot that is absurd. Between two facts about the people of a state, it is often nearer
+# the truth than the model is, as the renters of [chapter 12](12_learning_from_counts.ipynb) showed.
+#
+# So the last step is a **hedge**, a weighted mean of the two tables. The model's weight, `trust_`,
+# is high when one margin predicts the other closely. How high was learned from ballots, schools,
+# villages and states whose tables are known.
 
 # %%
-with pm.Model(coords={"party": parties.columns}, check_bounds=False) as ballots:
-    rates = pm.Uniform("rate", 0, 1, dims="party")
-    log_rho = pm.Normal("log_rho", np.log(0.01), 3)
-    lean = pm.Normal("lean", 0.4, 0.3)
-    pm.Potential("votes", log_likelihood(parties.to_numpy(float), rates, np.exp(log_rho), lean))
+alike = race.T @ party.div(n, axis=0)
+unhedged = EcologicalTable(hedge=False).fit(race, party).table_
+hedged = model.trust_ * unhedged + (1 - model.trust_) * alike
+chapter.agree(hedged, model.table_, "Our hedged table and the library's")
 
-compiled = nutpie.compile_pymc_model(ballots)
-trace = nutpie.sample(compiled, chains=4, seed=seed, target_accept=0.95, progress_bar=False)
-summary = az.summary(trace, var_names=["rate", "log_rho", "lean"], round_to="none")
+cells = model.cells(level=0.9).assign(truth=truth.to_numpy().ravel())
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.diagnostics(chapter, summary, trace)
+chapter.figure(
+    plots.rates_beside_truth(cells),
+    "rates",
+    caption=f"""Every rate of {literal(case.name)}, with a trust of {model.trust_:.2f}. The bounds are
+    certain. The intervals are narrower because they rest on the model.""",
+    alt="For each cell, a grey bar for its bounds, and a dot and a line for its estimate.",
+)
+chapter.save(cells, "rates")
 
 # %% [markdown]
-# Good diagnostics show that the sampler explored the model, not that the model is right. For that
-# we need the official answer. Here it is, beside everything that we have tried.
+# ## What a court wants to know
+#
+# The court's question is about a *gap*: how much more often is one race in a party than another?
+# We cannot get its interval from the two rates' intervals, because their errors are linked. The
+# party's total is known, so a Democrat taken from one row must be given to another. When one rate
+# is too low, the other is too high, and the errors add up.
+#
+# Draws of whole tables carry that link. Each draw matches the margins, so compute the gap in each,
+# and read off its quantiles.
 
 # %%
-regression = sm.WLS(y, parties, weights=1 / n).fit()
-lower, upper = model.interval(level=0.9)
+draws = model.sample(4000, random_state=seed)  # draw, row, column
+rates = draws / draws.sum(axis=2, keepdims=True)
+
+second = race.sum().nlargest(2).index[-1]
+i, k, j = race.columns.get_loc(second), race.columns.get_loc(row), party.columns.get_loc(column)
+gap = np.quantile(rates[:, i, j] - rates[:, k, j], [0.05, 0.95])
+
+support = model.support(versus=row, random_state=seed)
+ours = support.set_index(["row", "column"]).loc[second, column]
+chapter.agree(gap, ours[["difference_lower", "difference_upper"]], "Our gap and the library's")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.side_by_side(chapter, model, (lower, upper), regression, trace, official, winner)
+chapter.table(
+    support,
+    "support",
+    view=plots.support_view(support),
+    caption=f"""Each rate in percent and its gap from the row *{literal(row)}* in points, with 90%
+    intervals, and the probability that the column is the row's first choice.""",
+)
 
 # %% [markdown]
-# ## Two countries
+# ## Does it work elsewhere?
 #
-# One district proves little. To score a whole table we use the **error index**: the per cent of
-# voters who would have to move to another cell to make the estimate right. A misplaced voter makes
-# one cell too full and another too empty, hence the half.
+# One table proves little. To score a whole table we use the **error index**: the per cent of people
+# who would have to move to another cell to make the estimate right. A misplaced person makes one
+# cell too full and another too empty, hence the half in
+#
+# $$\frac{100}{2 N} \sum_{\text{cells}} \lvert \text{estimate} - \text{truth} \rvert ,$$
+#
+# where $N$ is the number of people. We try two kinds of table, neither of which taught the hedge.
+#
+# - **Counties:** each of North Carolina's eight counties alone, with only its own precincts.
+# - **Borrowers:** each two facts about chapter 12's borrowers, such as renting and a high income,
+#   from the totals of each state.
+#
+# Two rivals are new. **The shared table** scales one table to every unit, adds up the results and
+# starts again, which supposes that units differ by chance alone. **The sharpened one** raises that
+# table to the power 1.01 at each step, which helps with split tickets.
 
 # %%
-error = 100 * np.abs(model.table_ - official).to_numpy().sum() / 2 / n.sum()
-covered = ((lower <= official) & (official <= upper)).to_numpy().mean()
-
-*rivals, in_study = tickets.ballot_cell(election, district)
-chapter.agree(error, in_study["error_index"], "Our error index and the study's")
-chapter.agree(covered, in_study["coverage"], "Our share of cells covered and the study's")
-
-# %% [markdown]
-# The study repeats this for each district, beside five rivals.
-#
-# - **Independence** supposes that party says nothing about candidate.
-# - **Goodman's regression** has its rates clipped to lie between 0 and 1.
-# - **`nslphom`** is the linear programme of [Pavía and Romero](../book/references.md#pavia2024). Its
-#   scores were computed with their R package, and are stored with the data.
-# - **The shared table** scales one table to every station, adds up the results and starts again.
-#   It supposes that stations differ by chance alone.
-# - **The sharpened table** raises that table to the power 1.01 at each step. The power was picked
-#   with all these districts' answers in view.
-#
-# Our model has seen answers too. Its form, its prior for the lean and the width of its intervals
-# were chosen on every third district by name, 60 in all, along with simulations, a survey and a
-# voter roll. So the fair test is the other 120, and we report them apart. Even they come from the
-# same three elections. The parameter `every` thins both sets, to keep the chapter quick.
-
-# %%
-scores = tickets.ballot_study(every)
+scores = tickets.table_study(every, election if district else "")
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.errors(chapter, scores)
+chapter.figure(
+    plots.table_errors(scores),
+    "errors",
+    caption="Each dot is one table, and each bar is a mean. Further left is better.",
+    alt="The error index of six methods on each table, in one panel for each kind of table.",
+)
+chapter.table(
+    scores,
+    "errors",
+    view=plots.errors_view(scores),
+    caption="The mean error index of each method, and how the intervals of `EcologicalTable` fare.",
+)
+own = scores.query("method == 'EcologicalTable'").groupby("kind")["error_index"].mean()
+chapter.answer(
+    f"""Roughly. In {literal(case.name)}, the totals put the rate of *{literal(column)}* in the row
+    *{literal(second)}* between {100 * gap[0]:+.0f} and {100 * gap[1]:+.0f} points from that in the
+    row *{literal(row)}*. In tests with a known answer, the estimate puts {own["Counties"]:.1f}% of a
+    county's voters in the wrong cell. Little of it is certain, since totals cannot separate what
+    people are like from what their neighbourhoods are like."""
+)
 
 # %% [markdown]
-# An estimate that cannot be checked needs an honest interval. Ours allow for doubt about the rates
-# and for each station's straying from them, and stay within the bounds. Their
-# [coverage](../book/glossary.md#coverage) should be 90%.
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.intervals(chapter, scores)
-
-# %% [markdown]
-# ## A harder case
+# No simple method is safe in both panels. Where race really does divide the parties, supposing that
+# neighbours are alike throws that away. Among the borrowers it does well, and the methods that read
+# much into the states' differences go far astray. The hedge gives up a little to the best method in
+# each world, to avoid the worst of the other.
 #
-# Two ballots cast in one minute are a kind case: the link is strong, and stations are small. For a
-# harder one, take the 2016 survey of American voters from
-# [chapter 12](12_learning_from_counts.ipynb). We cross two of its answers, and show the methods
-# only each state's totals. These tables also helped to shape the model, so if anything they
-# flatter it.
-
-# %%
-surveys = tickets.survey_study()
-
-# %% jupyter={"source_hidden": true} tags=["hide-input"]
-narration.surveys(chapter, surveys)
-narration.answer(chapter, scores)
-
-# %% [markdown]
-# A state is no polling station. States differ in a hundred ways that go along with any one answer,
-# and no model can read that from the margins. When the question matters, ask some people: even a
-# small survey can settle what any number of totals cannot.
+# The [benchmarks](../book/manual/performance.md) add the official tables of 216 districts in New
+# Zealand and Scotland, collected by [Pavía](../book/references.md#pavia2022), and the method of
+# [Pavía and Romero](../book/references.md#pavia2024).
 #
 # ## Take-aways
 #
 # - The bounds are all that margins prove. Anything narrower rests on a model, so report both.
-# - A line through places mixes loyalty with context. More stations make it more precise, and no
-#   less biased.
-# - The scatter round the line is evidence, above all in small stations.
+# - A line through places measures the gap between people times the pull of their surroundings. More
+#   places make it more precise, and no less biased.
+# - The errors of a table's cells are linked, so take a gap's interval from draws of whole tables.
+# - When the question matters, ask some people. A small survey can settle what totals cannot.
 # - For your own returns, use [`uncoarsen crosstab`](../book/manual/crosstab.md).
 #
 # ## Further reading
@@ -452,12 +524,13 @@ chapter.check("18.3", district_rates)
 # %% [markdown] tags=["exercise"]
 # ### Exercise 18.4 (change a parameter)
 #
-# Run the chapter with `election` set to `SCO_2007` and `district` to `Falkirk West`. Look at the
-# dots in the first figure. What do New Zealand's stations offer that these do not? Which part of
-# the model must then do more of the work?
+# Run the chapter with `election` set to `SCO_2007` and `district` to `Falkirk West`, which needs a
+# network the first time. The rows are now parties, and the columns candidates. Predict first: will
+# the trust be higher or lower than in North Carolina? Look at the dots of the first figure to see
+# why.
 
 # %% [markdown] tags=["solution"]
-# Nearly all the Scottish stations have a few hundred voters, while New Zealand's run from a handful
-# to thousands. In a tiny station the mix of parties is mostly luck, which acts like a small
-# experiment: it changes the mix and leaves the context alone. Without such stations the lean is
-# harder to tell from loyalty, so more rests on its prior and on the scatter.
+# Higher. A station's vote for a party predicts its vote for that party's candidate closely, so the
+# dots hug the line. It is hard to believe that such a fit comes from the stations alone, and in
+# known tables it seldom does. In North Carolina the dots scatter widely: much else about a precinct
+# matters, and some of it may go along with race.

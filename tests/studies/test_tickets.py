@@ -1,22 +1,10 @@
-"""The ballots, and the scoring of cross-tables estimated from them."""
+"""The scoring of cross-tables estimated from margins."""
 
 import numpy as np
 import pytest
 
-from uncoarsen.datasets.ballots import load_ballots, nslphom_errors, official_table
+from uncoarsen.datasets.examples import example
 from uncoarsen.studies.field import tickets
-
-
-def test_the_official_tables_have_the_stations_totals():
-    listed = tickets.marked_districts()
-    assert len(listed.merge(nslphom_errors())) == 180
-    assert listed["seen"].sum() == 60
-    for election, district in listed[["election", "district"]].to_numpy()[::9]:
-        parties, candidates = load_ballots(election, district)
-        truth = official_table(election, district)
-        assert truth.sum(axis=1).to_dict() == parties.sum().to_dict()
-        assert truth.sum(axis=0).to_dict() == candidates.sum().to_dict()
-        assert truth.axes[0].equals(parties.columns) and truth.axes[1].equals(candidates.columns)
 
 
 def test_the_error_index_counts_a_misplaced_person_once():
@@ -28,8 +16,18 @@ def test_goodman_is_exact_without_noise():
     np.testing.assert_allclose(tickets.goodman(x, x @ rates), [[43], [43]] * rates)
 
 
-def test_ours_beats_the_classic_methods_in_both_countries():
-    scores = tickets.ballot_study(every=8)
-    means = scores.pivot_table("error_index", "method", "country")
-    assert (means.loc[tickets.OURS] < means.loc[["nslphom", "Goodman's regression"]].min()).all()
-    assert scores["coverage"].mean() == pytest.approx(0.9, abs=0.06)
+def test_every_true_table_has_its_units_margins():
+    cases = [tickets.load_case("", "", "", "", ""), *tickets._counties(), *tickets._borrowers()]
+    assert len(cases) == 1 + 8 + 15
+    for case in cases:
+        np.testing.assert_array_equal(case.truth.sum(axis=1), case.rows.sum())
+        np.testing.assert_array_equal(case.truth.sum(axis=0), case.columns.sum())
+
+
+def test_a_readers_file_has_the_margins_and_no_truth(tmp_path):
+    example("north_carolina").to_csv(path := tmp_path / "own.csv", index=False)
+    own = tickets.load_case("NZ_2017", "", str(path), "white,black,natam", "dem,rep,non")
+    np.testing.assert_array_equal(own.rows, tickets.load_case("", "", "", "", "").rows)
+    assert own.truth.shape == (3, 3) and own.truth.isna().all(axis=None)
+    with pytest.raises(ValueError, match="Give its path as data"):
+        tickets.load_case("NZ_2017", "", "", "white", "dem")

@@ -85,12 +85,17 @@ def _district(election: str, district: str) -> tuple[pd.DataFrame, pd.DataFrame,
     )
 
 
+def districts_of(election: str) -> list[str]:
+    """List one election's districts, which needs only that election's file."""
+    return sorted(map(str, _election(election).index))
+
+
 def districts() -> pd.DataFrame:
     """List every ``election`` and ``district``, with its ``country``."""
     listed = [
-        (election, str(district), country)
+        (election, district, country)
         for election, country in _COUNTRIES.items()
-        for district in sorted(_election(election).index)
+        for district in districts_of(election)
     ]
     return pd.DataFrame(listed, columns=["election", "district", "country"])
 

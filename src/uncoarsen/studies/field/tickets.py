@@ -1,8 +1,9 @@
-"""Cross-tables estimated from margins, scored against the true ones: ballots and survey answers."""
+"""Cross-tables estimated from margins, scored against the true ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,22 +12,46 @@ from numpy.typing import ArrayLike
 from uncoarsen.core.checks import check_integer
 from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.runner import run_cells
-from uncoarsen.datasets.ballots import districts, load_ballots, nslphom_errors, official_table
+from uncoarsen.datasets import ballots, north_carolina
 from uncoarsen.datasets.bundled import load
 from uncoarsen.groups.margins.table import EcologicalTable
+from uncoarsen.tables.counts.returns import read_returns
 
 OURS = "EcologicalTable"
-SURVEY_PAIRS = (
-    ("party", "vote"),
-    ("ideology", "vote"),
-    ("race", "vote"),
-    ("born again", "vote"),
-    ("college", "vote"),
-    ("ideology", "party"),
-    ("race", "party"),
-    ("age", "party"),
-    ("churchgoing", "born again"),
-)
+
+
+class Case(NamedTuple):
+    """Each unit's two sets of totals, and their true table, which is NaN where nobody knows it."""
+
+    name: str
+    rows: pd.DataFrame
+    columns: pd.DataFrame
+    truth: pd.DataFrame
+
+
+def _case(name: str, rows: pd.DataFrame, columns: pd.DataFrame, truth: ArrayLike) -> Case:
+    table = pd.DataFrame(truth, index=rows.columns, columns=columns.columns, dtype=float)
+    used = rows.any(), columns.any()
+    units = rows.any(axis=1).to_numpy()
+    return Case(name, rows.loc[units, used[0]], columns.loc[units, used[1]], table.loc[used])
+
+
+def _district(election: str, district: str) -> Case:
+    sides = ballots.load_ballots(election, district)
+    return _case(district, *sides, ballots.official_table(election, district))
+
+
+def load_case(election: str, district: str, data: str, rows: str, columns: str) -> Case:
+    """Return the file `data` if one is named, or else the `district`, or else North Carolina."""
+    if data:
+        returns = read_returns(data, rows, columns)
+        return _case("your file", returns.rows, returns.columns, np.nan)
+    if rows or columns:
+        raise ValueError("rows and columns name columns of a file. Give its path as data.")
+    if district:
+        return _district(election, district)
+    truth = north_carolina.true_tables().sum(axis=0)
+    return _case("North Carolina", *north_carolina.load_precincts(), truth)
 
 
 def error_index(estimate: ArrayLike, truth: ArrayLike) -> float:
@@ -35,8 +60,8 @@ def error_index(estimate: ArrayLike, truth: ArrayLike) -> float:
 
 
 def independence(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Estimate the table as if the row said nothing about the column."""
-    return np.outer(x.sum(axis=0), y.sum(axis=0)) / x.sum()
+    """Estimate the table as if, inside each unit, the row said nothing about the column."""
+    return x.T @ (y / y.sum(axis=1, keepdims=True))
 
 
 def goodman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -63,76 +88,56 @@ def shared_table(x: np.ndarray, y: np.ndarray, power: float = 1.0) -> np.ndarray
 
 
 RIVALS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
-    "independence": independence,
+    "neighbours alike": independence,
     "Goodman's regression": goodman,
     "shared table": shared_table,
     "shared table, sharpened": partial(shared_table, power=1.01),
 }
 
 
-def _scores(rows: pd.DataFrame, columns: pd.DataFrame, truth: np.ndarray) -> list[dict[str, Any]]:
+def scores(rows: pd.DataFrame, columns: pd.DataFrame, truth: ArrayLike) -> list[dict[str, Any]]:
+    """Score the rivals and, last, `EcologicalTable` and its 90% intervals, with one row each."""
+    truth, x, y = np.asarray(truth), rows.to_numpy(dtype=float), columns.to_numpy(dtype=float)
     with collected_notices():
-        model = EcologicalTable().fit(rows, columns)
+        model, unhedged = (EcologicalTable(hedge=hedge).fit(x, y) for hedge in (True, False))
+    tables = {name: rival(x, y) for name, rival in RIVALS.items()}
+    tables |= {"our model, no hedge": unhedged.table_, OURS: model.table_}
+    found = [{"method": name, "error_index": error_index(t, truth)} for name, t in tables.items()]
     lower, upper = (end.to_numpy() for end in model.interval(0.9))
-    ours = {
-        "method": OURS,
-        "error_index": error_index(model.table_, truth),
-        "coverage": ((lower <= truth) & (truth <= upper)).mean(),
-        "width": (upper - lower).sum() / (model.maximum_ - model.minimum_).to_numpy().sum(),
-    }
-    x, y = rows.to_numpy(dtype=float), columns.to_numpy(dtype=float)
-    errors = {name: error_index(rival(x, y), truth) for name, rival in RIVALS.items()}
-    return [*({"method": name, "error_index": error} for name, error in errors.items()), ours]
+    found[-1]["coverage"] = ((lower <= truth) & (truth <= upper)).mean()
+    found[-1]["width"] = (upper - lower).sum() / (model.maximum_ - model.minimum_).to_numpy().sum()
+    return found
 
 
-def ballot_cell(election: str, district: str) -> list[dict[str, Any]]:
-    """Score every method on one district."""
-    return _scores(*load_ballots(election, district), official_table(election, district).to_numpy())
+def _counties() -> Iterator[Case]:
+    (race, party), truth = north_carolina.load_precincts(), north_carolina.true_tables()
+    for county, at in race.groupby("county").indices.items():
+        yield _case(county, race.iloc[at], party.iloc[at], truth[at].sum(axis=0))
 
 
-def marked_districts() -> pd.DataFrame:
-    """List the districts, with ``seen`` true for those whose answers shaped `EcologicalTable`.
-
-    They are every third name in each country's sorted list, in both years.
-    """
-    listed = districts()
-    place = listed.groupby("country")["district"].rank(method="dense") - 1
-    return listed.assign(seen=place % 3 == 0)
-
-
-def ballot_study(every: int = 1) -> pd.DataFrame:
-    """Score the methods on one in `every` of the districts, and add `nslphom`'s stored scores."""
-    listed, keys = marked_districts(), ["election", "district"]
-    place = listed.groupby(["country", "seen"]).cumcount()
-    chosen = listed[place % check_integer(every, "every") == 0]
-    scores = run_cells(ballot_cell, chosen[keys].to_dict("records"), label="Districts")
-    return chosen.merge(pd.concat([scores, nslphom_errors().assign(method="nslphom")]), on=keys)
+def _borrowers() -> Iterator[Case]:
+    """Cross each two facts about borrowers, with amounts cut at their median, by state."""
+    people = load("loans").frame.dropna().set_index("state")
+    facts = people > people.median()
+    for row, column in combinations(facts, 2):
+        x, y = (pd.crosstab(facts.index, facts[name].to_numpy()) for name in (row, column))
+        truth = pd.crosstab(facts[row].to_numpy(), facts[column].to_numpy()).to_numpy()
+        yield _case(f"{row} by {column}", x, y, truth)
 
 
-def survey_cell(rows: str, columns: str) -> list[dict[str, Any]]:
-    """Score every method on two answers in `cces_votes`, of which only states' totals are given."""
-    people = load("cces_votes").frame
-    answers = {
-        "party": pd.cut(people["pid7na"], [0, 3, 4, 7], labels=False),
-        "vote": people["votetrump"],
-        "ideology": people["ideo"],
-        "race": people["racef"].where(
-            people["racef"].isin(["White", "Black", "Hispanic"]), "Other"
-        ),
-        "born again": people["bornagain"],
-        "college": people["collegeed"],
-        "age": pd.cut(people["age"], [0, 35, 50, 65, np.inf], labels=False),
-        "churchgoing": people["churchatd"],
-    }
-    both = pd.DataFrame(
-        {"state": people["state"], "row": answers[rows], "column": answers[columns]}
-    )
-    state, row, column = (values for _, values in both.dropna().items())
-    truth = pd.crosstab(row, column).to_numpy()
-    return _scores(pd.crosstab(state, row), pd.crosstab(state, column), truth)
+def table_cell(kind: str, table: str, case: Case) -> list[dict[str, Any]]:
+    """Score every method on one case."""
+    return scores(case.rows, case.columns, case.truth)
 
 
-def survey_study() -> pd.DataFrame:
-    """Score the methods on each of `SURVEY_PAIRS`."""
-    cells = [{"rows": rows, "columns": columns} for rows, columns in SURVEY_PAIRS]
-    return run_cells(survey_cell, cells, label="Survey tables")
+def table_study(every: int = 1, election: str = "") -> pd.DataFrame:
+    """Score the methods on one in `every` of the shipped tables, and of an `election`'s."""
+    kinds = {"Counties": list(_counties()), "Borrowers": list(_borrowers())}
+    if election:
+        kinds[election] = [_district(election, name) for name in ballots.districts_of(election)]
+    cells = [
+        {"kind": kind, "table": case.name, "case": case}
+        for kind, cases in kinds.items()
+        for case in cases[:: check_integer(every, "every")]
+    ]
+    return run_cells(table_cell, cells, label="Tables")
