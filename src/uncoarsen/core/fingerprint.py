@@ -1,6 +1,7 @@
 """Hashes of the code, data and library versions that a result depends on."""
 
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -38,12 +39,13 @@ def _version(name: str) -> str:
 
 
 def _files() -> list[Path]:
-    def counts(path: Path) -> bool:
-        parts = path.relative_to(PACKAGE).parts
-        hidden = any(part.startswith(".") or part in ("__pycache__", "_book") for part in parts)
-        return path.is_file() and not hidden
-
-    return [path for path in PACKAGE.rglob("*") if counts(path)]
+    found = []
+    for folder, inner, names in os.walk(PACKAGE):
+        inner[:] = [
+            name for name in inner if name[0] != "." and name not in ("__pycache__", "_book")
+        ]
+        found += [Path(folder, name) for name in names if name[0] != "."]
+    return found
 
 
 def _source(module: str) -> Path | None:
@@ -68,10 +70,11 @@ def imported_files(module: str) -> set[Path]:
 
 @cache
 def _dependencies(module: str) -> tuple[list[Path], str]:
-    """Return what a module imports and the tables in any folder that they name, and their hash."""
+    """Return what a module imports and the data files or folders that they name, and their hash."""
     sources = imported_files(module)
     text = "".join(path.read_text(encoding="utf-8") for path in sources)
-    tables = [p for p in _files() if p.suffix in (".gz", ".csv") and f'"{p.parent.name}"' in text]
+    data = (path for path in _files() if path.suffix != ".py")
+    tables = [p for p in data if f'"{p.parent.name}"' in text or f'"{p.name}"' in text]
     files = [*sources, *tables]
     return files, _digest(files, _NUMERICAL)
 
