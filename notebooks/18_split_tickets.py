@@ -127,7 +127,9 @@ true_rates = np.array([inside, y.sum() - inside]) / x.sum(axis=0)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 chapter.figure(
-    plots.unit_shares(x, y, {"Goodman's regression": goodman, "true rates": true_rates}, row, column),
+    plots.unit_shares(
+        x, y, {"Goodman's regression": goodman, "true rates": true_rates}, row, column
+    ),
     "fallacy",
     caption=f"""The line says that $a$ is {percent(goodman[0])} and $b$ is {percent(goodman[1])}.
     Larger dots hold more people, and only the shaded heights are possible.""",
