@@ -413,13 +413,11 @@ all:
   parts: Number of bands or groups in the release
   usefulness: Variance kept by the release, as a fraction
   kind: A public column and one of its values or quarters
-  column: A column of the audited table
-  why: Why the release leaves the column out
   row: The row's place in the table, counted from 1
   guess: The outsider's guess, in the target's units
   chance: The outsider's own probability that the guess is right
   band: The band, in interval notation
-  laid_bare: Whether the band is small and nearly all of it can be guessed
+  laid_bare: Whether the band holds only a few rows, or nearly all of it can be guessed
   error_without: Mean absolute error without the release, in the target's units
   error_with: Mean absolute error with the release, in the target's units
   value: The true value, in the target's units
@@ -439,14 +437,12 @@ all:
   parts: Number of bands or groups in the release
   usefulness: Variance kept by the release, as a fraction
   kind: A public column and one of its values or quarters
-  column: A column of the audited table
-  why: Why the release leaves the column out
   row: The row's place in the table, counted from 1
   guess: The outsider's guess, in the target's units
   chance: The outsider's own probability that the guess is right
   group: The group's name
   disclosed: Whether all the group's members have the same label
-  merge_into: Number shared by the groups that merge to end outright disclosure
+  merge_into: Number shared by the groups that merge so that none is laid bare
   new_group: Number shared by the groups that merge in the proposal
   label: The true label, 1 for positive
 "16":
@@ -481,26 +477,23 @@ all:
   tally.not applicable: Number of claims that are not applicable
   size: The measure in the typical setting, in the unit of the chapter that works it out
 "17":
-  band: The band's label, in dollars of household income a year
-  households: Households, as a weighted count
-  statistic: What is estimated; means and medians are in dollars
-  by_hand: The estimate of the chapter's own code
+  low: The band's lower edge
+  high: The band's upper edge
+  count: The people counted in the band
+  share: Their share of the area, from 0 to 1
+  statistic: The mean, the median or the Gini coefficient; "gini, mean known" is fitted to the true mean
   estimate: The estimate of summarize
-  one_county.lower: Lower end of the 95% interval
-  one_county.upper: Upper end of the 95% interval
-  open_band: The open band's part in the doubt, from 0 to 1
-  method: How the estimate was made
-  rmse: Root mean squared error, in per cent of the true figure
-  midpoint_rmse: The same for midpoints, in per cent of the true figure
-  bias: Mean error, in per cent of the published figure
-  ratio: The RMSE divided by binsmooth's
-  accuracy.lower: Lower end of the ratio's 95% interval, from resampling states
-  accuracy.upper: Upper end of the ratio's 95% interval, from resampling states
-  covered: The fraction of 95% intervals that hold the true figure
-  smallest: That fraction in the quarter of counties with the fewest households
-  largest: That fraction in the quarter of counties with the most households
-  width: Median width of the 95% intervals, in per cent of the true figure
-  name: The population that was surveyed
+  lower: The lower end of its 95% interval
+  upper: The upper end of its 95% interval
+  by_hand: The estimate from the chapter's own curve
+  variable: The real variable that was cut into bands
+  method: What made the estimate
+  error: The mean absolute error of the open band's mean, in per cent
+  covered: How often the 95% interval holds the truth, in per cent
+  rmse: The root mean squared error over the areas, in per cent of the truth
+  bias: The mean error over the areas, in per cent of the truth
+  width: The median width of the 95% intervals, in per cent of the truth
+  allows_for: The errors that the interval includes
 "18":
   row: The option of the first set of totals, such as a race
   column: The option of the second set, such as a party

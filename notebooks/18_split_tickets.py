@@ -137,7 +137,7 @@ chapter.figure(
 )
 
 # %% [markdown]
-# The line fits the dots well, and is steeper than the truth. The trouble is the word *every* in our
+# The line follows the dots, yet it is steeper than the truth, and its left end is impossible. The trouble is the word *every* in our
 # supposition. White voters who live among many Democrats are more often Democrats themselves. So
 # both rates change from left to right, and the line credits that change to race.
 #
@@ -273,7 +273,7 @@ chapter.figure(
 )
 
 # %% [markdown]
-# Allowing for the lean moves the two rates towards each other, and makes us less sure of them.
+# Each reason moves the two rates towards each other, and makes us less sure of them.
 #
 # ### From rates to each precinct's table
 #
@@ -400,19 +400,23 @@ chapter.table(
     caption="The mean error index of each method, and how the intervals of `EcologicalTable` fare.",
 )
 own = scores.query("method == 'EcologicalTable'").groupby("kind")["error_index"].mean()
+own_rate, other_rate = (percent(rate) for rate in rates[:, [i, k], j].mean(axis=0))
 chapter.answer(
-    f"""Roughly. In {literal(case.name)}, the totals put the rate of *{literal(column)}* in the row
-    *{literal(second)}* between {100 * gap[0]:+.0f} and {100 * gap[1]:+.0f} points from that in the
-    row *{literal(row)}*. In tests with a known answer, the estimate puts {own["Counties"]:.1f}% of a
-    county's voters in the wrong cell. Little of it is certain, since totals cannot separate what
-    people are like from what their neighbourhoods are like."""
+    f"""Roughly. For {literal(case.name)}, the totals suggest that {own_rate} of *{literal(second)}*
+    and {other_rate} of *{literal(row)}* go with *{literal(column)}*. The gap is probably between
+    {100 * gap[0]:.0f} and {100 * gap[1]:.0f} points. Where we can check, county by county, the method
+    puts {own["Counties"]:.1f}% of voters in the wrong cell. But the totals *prove* much less, since
+    they cannot separate what people are like from what their neighbourhoods are like."""
 )
 
 # %% [markdown]
-# No simple method is safe in both panels. Where race really does divide the parties, supposing that
-# neighbours are alike throws that away. Among the borrowers it does well, and the methods that read
-# much into the states' differences go far astray. The hedge gives up a little to the best method in
-# each world, to avoid the worst of the other.
+# Where race really does divide the parties, supposing that neighbours are alike throws that away.
+# Among the borrowers it is one of the better guesses, and Goodman's line goes far astray. The hedge
+# is insurance: it costs a little in the counties, and pays among the borrowers.
+#
+# Look also at the intervals among the borrowers, which hold the truth less often than they promise.
+# Their width is learned from how much places usually mislead, and these states mislead more. The
+# margins give no sign of that. Only the bounds are safe everywhere.
 #
 # The [benchmarks](../book/manual/performance.md) add the official tables of 216 districts in New
 # Zealand and Scotland, collected by [Pavía](../book/references.md#pavia2022), and the method of
@@ -527,12 +531,11 @@ chapter.check("18.3", district_rates)
 # ### Exercise 18.4 (change a parameter)
 #
 # Run the chapter with `election` set to `SCO_2007` and `district` to `Falkirk West`, which needs a
-# network the first time. The rows are now parties, and the columns candidates. Predict first: will
-# the trust be higher or lower than in North Carolina? Look at the dots of the first figure to see
-# why.
+# network the first time. The rows are now parties, and the columns candidates. Compare the bounds
+# with North Carolina's. Use the dots of the first figure to explain the difference.
 
 # %% [markdown] tags=["solution"]
-# Higher. A station's vote for a party predicts its vote for that party's candidate closely, so the
-# dots hug the line. It is hard to believe that such a fit comes from the stations alone, and in
-# known tables it seldom does. In North Carolina the dots scatter widely: much else about a precinct
-# matters, and some of it may go along with race.
+# The bounds say almost nothing. North Carolina's precincts run from nearly all white to nearly all
+# not, and a precinct with only one kind of voter gives that kind's rate away. No Scottish station
+# comes near having only one party's voters, so the dots bunch in the middle. The estimate then
+# rests almost wholly on the model.

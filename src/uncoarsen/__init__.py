@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from uncoarsen.estimate.classify import classify
     from uncoarsen.estimate.crosstab import crosstab
     from uncoarsen.estimate.recover import recover
+    from uncoarsen.estimate.regress import regress
     from uncoarsen.estimate.summarize import summarize
     from uncoarsen.groups.count.classifier import CountLikelihoodClassifier
     from uncoarsen.groups.margins.table import EcologicalTable
@@ -53,6 +54,7 @@ __all__ = [
     "pool",
     "read_table",
     "recover",
+    "regress",
     "summarize",
 ]
 
@@ -76,6 +78,7 @@ _HOMES = {
     "pool": "bands.pooling",
     "read_table": "tables.table",
     "recover": "estimate.recover",
+    "regress": "estimate.regress",
     "summarize": "estimate.summarize",
 }
 

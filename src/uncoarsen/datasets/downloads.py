@@ -28,7 +28,8 @@ def fetch_table(source: Source, file: str) -> pd.DataFrame:
 
     The files are kept in ``$UNCOARSEN_DATA``, or else in the user's cache.
     """
-    import pooch
+    with warnings.catch_warnings(action="ignore"):  # In a notebook it asks for widgets
+        import pooch
     import rdata
 
     folder = Path(os.environ.get("UNCOARSEN_DATA") or pooch.os_cache("uncoarsen") / "data")
