@@ -94,7 +94,9 @@ def test_means_and_differences_match_the_survey_package(kind):
         np.testing.assert_allclose(design.mean_variance(values, group)[:, 0], frozen["se"] ** 2)
         assert design.degrees_by(group).tolist() == frozen["freedom"].tolist()
     gaps = np.r_[0, REPLICATED.get_group((kind, "difference"))["se"]]
-    np.testing.assert_allclose(design.mean_variance(values, job, 0)[:, 0], gaps**2, atol=1e-12)
+    np.testing.assert_allclose(
+        design.mean_variance(values, job, np.zeros(3, int))[:, 0], gaps**2, atol=1e-12
+    )
 
 
 @pytest.mark.parametrize("kind", REPLICATE_TYPES)
@@ -118,8 +120,8 @@ def test_counts_give_the_errors_of_their_respondents_or_of_their_margins():
     counts, values, group = np.array([3.0, 5, 2, 6]), np.array([0.0, 1, 0, 1]), np.r_[0, 0, 1, 1]
     people = np.repeat(np.arange(4), counts.astype(int))
     np.testing.assert_allclose(
-        Counts(counts).mean_variance(values, group, 0),
-        Design(16).mean_variance(values[people], group[people], 0),
+        Counts(counts).mean_variance(values, group, np.zeros(2, int)),
+        Design(16).mean_variance(values[people], group[people], np.zeros(2, int)),
         atol=1e-15,
     )
     # The share b / (a + b) has the slopes -b and a, over the total squared.

@@ -165,11 +165,11 @@ class Design:
         """Return the diagonal of `covariance`, without working out the rest."""
         return np.asarray((self._deviations(scores, rows) ** 2).sum(axis=0))
 
-    def mean_variance(self, values: Floats, group: Codes, versus: int | None = None) -> Floats:
+    def mean_variance(self, values: Floats, group: Codes, versus: Codes | None = None) -> Floats:
         """Return the variance of each group's weighted mean of each column of `values`.
 
-        `group` numbers the groups from 0, and is -1 for a row in none. With `versus`, the
-        variance is that of each group's mean less the mean of that group.
+        `group` numbers the groups from 0, and is -1 for a row in none. If `versus` names
+        another group for each, the variance is that of the difference between their means.
         """
         rows, centred, totals = _centred(values, group, self.weights)
         owner, place, sizes = group[rows], self._unit[rows], self._sizes
@@ -181,9 +181,12 @@ class Design:
         for factor in (stretch[self._layer], -stretch / sizes * (sizes > 1)):
             cells, cell = np.unique(owner * len(factor) + place, return_inverse=True)
             sums, (owner, place) = _sums(sums, cell, len(cells)), np.divmod(cells, len(factor))
-            other = _sums(sums[owner == versus], place[owner == versus], len(factor))[place]
             own += _sums(factor[place, None] * sums**2, owner, len(totals))
-            shared += _sums(factor[place, None] * sums * other, owner, len(totals))
+            if versus is not None:
+                wanted = versus[owner] * len(factor) + place
+                other = np.searchsorted(cells[:-1], wanted)
+                products = sums * sums[other] * (factor[place] * (cells[other] == wanted))[:, None]
+                shared += _sums(products, owner, len(totals))
             place = self._layer[place]
         return np.maximum(own if versus is None else own + own[versus] - 2 * shared, 0)
 
@@ -291,7 +294,7 @@ class Replicates:
         deviations = self._deviations(np.array([refit(weights) for weights in sets.T]))
         return deviations.T @ deviations
 
-    def mean_variance(self, values: Floats, group: Codes, versus: int | None = None) -> Floats:
+    def mean_variance(self, values: Floats, group: Codes, versus: Codes | None = None) -> Floats:
         """As `Design.mean_variance`."""
         rows, centred, totals = _centred(values, group, self.weights)
         terms, shifts = np.column_stack([np.ones(len(rows)), centred]), []
@@ -344,7 +347,7 @@ class Counts:
     def __init__(self, counts: Floats, errors: Floats | None = None) -> None:
         self.weights, self.errors = counts, errors
 
-    def mean_variance(self, values: Floats, group: Codes, versus: int | None = None) -> Floats:
+    def mean_variance(self, values: Floats, group: Codes, versus: Codes | None = None) -> Floats:
         """As `Design.mean_variance`."""
         rows, centred, totals = _centred(values, group, self.weights)
         respondents = self.weights / (1 - 1 / max(self.weights.sum(), 2))

@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from uncoarsen.cli.design import add_design_options, design_options
 from uncoarsen.cli.options import (
     add_band_options,
     add_reading_options,
@@ -27,22 +28,22 @@ def add_commands(subparsers: Any) -> None:
     add_band_options(parser, required=False)
     add = parser.add_argument_group("the other columns").add_argument
     add("--count", metavar="COL", help="in a published table, the people that a row stands for")
-    add("--weight", metavar="COL", help="survey weights, with one row a respondent")
+    add("--margin", metavar="COL", help="each count's 90%% margin of error")
     add("--by", action="append", metavar="COL,...", help="the columns that name the groups")
     add("--exact", metavar="COL", help="a column with the exact value of some rows")
     add("--known-mean", metavar="COL", help="each group's published mean")
     add("--band-mean", metavar="COL", help="each band's published mean")
-    add("--cluster", metavar="COL", help="a survey's primary sampling units")
-    add("--strata", metavar="COL", help="a survey's strata")
+    add_design_options(parser)
     add = parser.add_argument_group("the result").add_argument
     add("-o", "--output", required=True, metavar="OUT.csv", help=".csv, .tsv, .xlsx or .parquet")
     add("--below", action="append", metavar="X", help="add the share below X; may be repeated")
     add("--quantiles", action="append", metavar="P,...", help="add quantiles, such as 0.1,0.9")
+    add("--versus", metavar="GROUP", help="add each group's difference from this group, or year")
     add("--level", type=float, default=0.95, metavar="P", help="of the intervals (default: 0.95)")
     add(
         "--sampling",
         action=argparse.BooleanOptionalAction,
-        help="include sampling error in the intervals (default: unless --count is given)",
+        help="include sampling error in the intervals (default: except for counts with no margins)",
     )
     add("--details", action="store_true", help="add hard limits, and the sources of each doubt")
     add("--plot", metavar="OUT.png", help="draw the fitted distributions: .png, .svg or .pdf")
@@ -59,11 +60,12 @@ def _summarize(args: argparse.Namespace) -> None:
 
     inputs = [args.file, args.codebook]
     check_output(args.output, inputs)
-    columns = ("count", "weight", "by", "exact", "known_mean", "band_mean", "cluster", "strata")
+    columns = ("count", "margin", "by", "versus", "exact", "known_mean", "band_mean")
     own = {name: getattr(args, name) for name in (*columns, "sampling", "level", "details", "plot")}
     result = summarize(
         open_table(args, keep_totals=True),
         **band_options(args),
+        **design_options(args),
         **own,
         below=", ".join(args.below or ()) or (),
         quantiles=", ".join(args.quantiles or ()) or (),

@@ -126,7 +126,9 @@ def regress(
         settings = _by_column(table, banded, given)
         read = {name: _read_bands(table, name, settings[name]) for name in banded}
         for each in read.values():
-            refuse_table_of_counts(table, each, [*names, weight, cluster, strata])
+            refuse_table_of_counts(
+                table, each, [*names, weight, cluster, strata], lambda name: f"rename {name!r}"
+            )
         plain = {name: _read_plain(table, name) for name in parsed.right if name not in banded}
         for name in (name for name in parsed.left if name not in [*banded, *plain]):
             plain[name] = _read_outcome(table, name, parsed.plain, family, positive)

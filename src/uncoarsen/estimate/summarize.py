@@ -11,6 +11,7 @@ import pandas as pd
 
 from uncoarsen.bands.summaries.fitting import Fit
 from uncoarsen.bands.summaries.statistics import (
+    DIFFERENCES,
     FIELDS,
     read_groups,
     sampling_errors,
@@ -20,7 +21,7 @@ from uncoarsen.core.arguments import setting
 from uncoarsen.core.checks import as_numbers, check_choice, check_fraction
 from uncoarsen.core.files import atomic_path
 from uncoarsen.core.notices import collected_notices, notify, tell
-from uncoarsen.estimate.summary_inputs import Sample, read_sample
+from uncoarsen.estimate.summary_inputs import Sample, read_sample, reference_groups
 from uncoarsen.estimate.summary_notices import notice_findings
 from uncoarsen.tables.counts.frequencies import read_frequencies
 from uncoarsen.tables.options import FileOptions
@@ -47,6 +48,11 @@ def summarize(
     quantiles: Any = (),
     cluster: str | None = None,
     strata: str | None = None,
+    replicates: str | Iterable[str] | None = None,
+    replicate_type: str | None = None,
+    rho: float | None = None,
+    margin: str | None = None,
+    versus: Any = None,
     sampling: bool | None = None,
     level: float = 0.95,
     details: bool = False,
@@ -94,9 +100,17 @@ def summarize(
         Further quantiles, such as 0.1 and 0.9.
     cluster, strata : str, optional
         The columns of a survey's primary sampling units and of its strata.
+    replicates, replicate_type, rho : optional
+        A survey's replicate weights, as in `regress`.
+    margin : str, optional
+        For a published table, the column of each count's 90% margin of error. One that plainly
+        holds them is used unasked.
+    versus : str or number, optional
+        The group to compare the others with. With several ``by`` columns it may be a value of one,
+        such as a year: each group is then compared with its own counterpart in that year.
     sampling : bool, optional
         Whether the intervals include sampling error, beside what banding lost. By default they
-        do, unless ``count`` is given.
+        do, except for counts that have no margins of error.
     level : float, default=0.95
         The intended coverage of the intervals.
     details : bool, default=False
@@ -114,7 +128,8 @@ def summarize(
     -------
     DataFrame
         The ``by`` columns, ``statistic``, ``estimate``, ``lower`` and ``upper``. The statistics
-        are "mean", "median", "gini", and such as "quantile 0.9" and "below 15000".
+        are "mean", "median", "gini", and such as "quantile 0.9" and "below 15000". ``versus``
+        adds ``difference``, ``difference_lower`` and ``difference_upper``.
 
     Warns
     -----
@@ -139,14 +154,15 @@ def summarize(
     levels = [check_fraction(each, "A quantile") for each in _finite(quantiles, "quantiles")]
     if plot is not None:
         check_choice(Path(plot).suffix.lower(), "The drawing's ending", (".png", ".svg", ".pdf"))
-    fields = list(FIELDS if details else FIELDS[:3])
+    fields = list(FIELDS if details else FIELDS[:3]) + list(() if versus is None else DIFFERENCES)
     with collected_notices(pass_on=True, log=log):
-        table, banded, count, _ = read_frequencies(
+        table, banded, count, margins = read_frequencies(
             data,
             band,
             count=count,
             by=by,
             weight=weight,
+            margin=margin,
             band_mean=band_mean,
             options=options,
             bounds=bounds,
@@ -160,18 +176,24 @@ def summarize(
             whole=whole,
         )
         if clash := [name for name in table.names(by) if name in ("statistic", *fields)]:
-            raise ValueError(
-                f"The result has a column {clash[0]!r} of its own. Rename yours."
-            )
+            raise ValueError(f"The result has a column {clash[0]!r} of its own. Rename yours.")
         tell(banded.account)
-        columns = count, weight, by, known_mean, band_mean, cluster, strata
-        sample = read_sample(table, banded, *columns, sampling)
+        survey: dict[str, Any] = {"cluster": cluster, "strata": strata, "replicates": replicates}
+        survey |= {"replicate_type": replicate_type, "rho": rho}
+        columns = count, weight, by, known_mean, band_mean
+        sample = read_sample(table, banded, *columns, survey, margins, sampling)
+        others = None if versus is None else reference_groups(sample, versus)
 
         fit = Fit(sample.answers, sample.sizes, sample.known_means, sample.band_means)
         statistics, errors = usual_statistics(fit, levels, lines), None
         if sample.design:
-            errors = sampling_errors(statistics, sample.design, sample.rows, sample.respondents)
-        found, names = read_groups(statistics, level, errors), [each.name for each in statistics]
+            errors = sampling_errors(
+                statistics, sample.design, sample.rows, sample.respondents, others
+            )
+        found = read_groups(statistics, level, errors, others)
+        names = [each.name for each in statistics]
+        if others is not None:
+            found[others < 0, :, len(FIELDS) :] = np.nan
         notice_findings(sample, fit, names, found)
         if plot is not None:
             _draw(Path(plot), sample, fit)
@@ -180,7 +202,9 @@ def summarize(
     numbers[sample.peopled] = found
     result = sample.keys.iloc[np.repeat(np.arange(len(numbers)), len(names))].reset_index(drop=True)
     result["statistic"] = names * len(numbers)
-    result[fields] = numbers.reshape(len(result), -1)[:, : len(fields)]
+    result[fields] = numbers.reshape(len(result), -1)[
+        :, list(map((FIELDS + DIFFERENCES).index, fields))
+    ]
     return result
 
 

@@ -1,6 +1,6 @@
 """A table's rows as `summarize` needs them: groups, weights, the design and known means."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,16 +13,18 @@ from uncoarsen.bands.distribution.model import whole_edges
 from uncoarsen.bands.summaries.answers import Answers
 from uncoarsen.core.arguments import option
 from uncoarsen.core.arrays import Floats
+from uncoarsen.core.checks import suggest
 from uncoarsen.core.notices import notify, tell
 from uncoarsen.core.words import counted
-from uncoarsen.tables.cells import quoted
+from uncoarsen.tables.cells import cell_text, quoted, spelling_key, tidy
 from uncoarsen.tables.columns.bands import Banded
 from uncoarsen.tables.columns.design import read_design
-from uncoarsen.tables.columns.weights import count_column, read_counts, read_weights
+from uncoarsen.tables.columns.weights import count_column, read_sizes, read_weights
 from uncoarsen.tables.table import Table
 
 # Percentages, or counts in thousands, do not say how many were asked. This is a usual survey.
 _UNKNOWN_SIZE = 1000
+_ERRORS_IN_A_MARGIN = 1.645  # The census's margins of error are for 90%.
 
 
 @dataclass(frozen=True)
@@ -70,17 +72,25 @@ def read_sample(
     by: str | Iterable[str] | None,
     known_mean: str | None,
     band_mean: str | None,
-    cluster: str | None,
-    strata: str | None,
+    survey: Mapping[str, Any],
+    margins: Floats | None,
     sampling: bool | None,
 ) -> Sample:
-    """Read the columns that `summarize` was given."""
-    columns, sampled = table.names(by), count is None if sampling is None else sampling
-    _check_roles(
-        table, banded, count, weight, [known_mean, band_mean], columns, [cluster, strata], sampled
-    )
+    """Read the columns that `summarize` was given. `survey` has the arguments of `read_design`."""
+    columns, published = table.names(by), [known_mean, band_mean]
+    sampled = (count is None or margins is not None) if sampling is None else sampling
+    _check_roles(table, banded, count, weight, published, columns)
+    if (given := [k for k, v in survey.items() if v is not None]) and (count or not sampled):
+        raise ValueError(
+            f"{option(given[0])} describes a sample with one row a respondent, so it cannot go "
+            f"with {option('count')}, or without sampling error."
+        )
+    if margins is not None and count is None:
+        raise ValueError(
+            f"{option('margin')} is for a table of counts. Give {option('count')} too."
+        )
     mass = np.ones(len(table)) if weight is None else read_weights(table, weight)
-    mass = mass if count is None else read_counts(table, count)
+    mass = mass if count is None else read_sizes(table, count, "count")
     labels = table.groups(columns, allow_missing=True) if columns else np.full(len(table), "all")
     group, names = pd.factorize(labels)
     subject = " and ".join(banded.columns[: 1 if banded.bands is not None else 2])
@@ -106,15 +116,14 @@ def read_sample(
     answers = Answers(low[rows], high[rows], known[rows], mass[rows], index, _edges(banded))
     answers = _in_form(answers, banded)
     if count is None:
-        _notice_table(
-            table, banded, answers, weight, [*columns, known_mean, band_mean, cluster, strata]
-        )
+        others = [*columns, *published, survey["cluster"], survey["strata"]]
+        _notice_table(table, banded, answers, weight, others)
 
     design: Any = None
-    if sampled:
-        design = (
-            _counts(table, count, mass) if count else read_design(table, weight, cluster, strata)
-        )
+    if sampled and count is None:
+        design = read_design(table, weight, **survey)
+    elif sampled:
+        design = _counts(mass) if margins is None else _margins(mass, margins, group, used)
     first = np.unique(group, return_index=True)[1][-len(names) :]
     cells = {name: table.original(name).iloc[first].reset_index(drop=True) for name in columns}
     keys = pd.DataFrame(cells, index=range(len(names)))
@@ -175,18 +184,11 @@ def _check_roles(
     weight: str | None,
     means: list[str | None],
     by: list[str],
-    design: list[str | None],
-    sampled: bool,
 ) -> None:
     if count is not None and weight is not None:
         raise ValueError(
             f"Give {option('count')} for a published table, or {option('weight')} for one row a "
             "respondent, not both."
-        )
-    if any(design) and (count is not None or not sampled):
-        raise ValueError(
-            f"{option('cluster')} and {option('strata')} describe a sample with one row a "
-            f"respondent, so they cannot go with {option('count')}, or without sampling error."
         )
     numbers = [table.column(name) for name in (count, weight, *means) if name is not None]
     roles = [*banded.columns, *numbers, *by]
@@ -216,13 +218,23 @@ def _notice_table(
         )
 
 
-def _counts(table: Table, count: str, mass: Floats) -> Counts:
+def _counts(mass: Floats) -> Counts:
     if (mass % 1).any():
         raise ValueError(
-            f"Sampling error needs the number of respondents, but {table.column(count)!r} holds "
-            f"fractions. Give whole counts, or leave out {option('sampling')}."
+            "Sampling error needs the number of respondents, but the counts hold fractions. Give "
+            f"whole counts or their {option('margin')}, or leave out {option('sampling')}."
         )
     return Counts(mass)
+
+
+def _margins(mass: Floats, margins: Floats, group: NDArray[np.intp], used: Any) -> Counts:
+    if (absent := np.isnan(margins) & used).any():
+        notify(
+            f"There is no margin of error for {counted(int(absent.sum()), 'count')}. Each takes "
+            "the largest in its group, or else in the table."
+        )
+    largest = pd.Series(margins).groupby(group).transform("max").fillna(np.nanmax(margins))
+    return Counts(mass, np.where(np.isnan(margins), largest, margins) / _ERRORS_IN_A_MARGIN)
 
 
 def _left_out(mass: Floats, rows: NDArray[np.bool_], why: str) -> None:
@@ -298,3 +310,43 @@ def _check_means(column: str, means: Floats, answers: Answers, names: list[str])
             f"make the mean {allowed}; {counted(int(wrong.sum()), 'group')} in all. Check the unit "
             f"and {option('lower')}, or empty those cells."
         )
+
+
+def reference_groups(sample: Sample, versus: Any) -> NDArray[np.intp]:
+    """Return for each group the one that `versus` compares it with, or -1 if there is none.
+
+    `versus` is a group's whole name, or a value of one of the columns that name the groups. The
+    other columns then stay as they are, so that each place is compared with itself in one year.
+    """
+    keys = sample.keys[sample.peopled].map(lambda cell: spelling_key(tidy(cell_text(cell))))
+    if not keys.shape[1]:
+        raise ValueError(f"{option('versus')} compares groups. Name them with {option('by')}.")
+    text = tidy(cell_text(versus))
+    if text in sample.names:
+        return np.full(len(keys), sample.names.index(text))
+    wanted = spelling_key(text)
+    matches = {
+        name: (column == wanted) | (f"{name}=".casefold() + column == wanted)
+        for name, column in keys.items()
+    }
+    found = [name for name, rows in matches.items() if rows.any()]
+    if not found:
+        hint = suggest(text, [*sample.names, *sample.keys.to_numpy().ravel()])
+        raise ValueError(
+            f"{option('versus')} names {text!r}, but no such group has anybody in it."
+            + (hint or f" The groups are {quoted(sample.names)}.")
+        )
+    if len(found) > 1:
+        raise ValueError(
+            f"{text!r} is a value of {quoted(found)}. Say which, as in "
+            f"{option('versus', f'{found[0]}={text}')}."
+        )
+    rest = [tuple(row) for row in keys.drop(columns=found).to_numpy()]
+    places = {rest[at]: at for at in np.flatnonzero(matches[found[0]])}
+    references = np.array([places.get(key, -1) for key in rest])
+    if (alone := references < 0).any():
+        notify(
+            f"Nobody has {text!r} in {found[0]!r} to compare with "
+            f"{quoted(np.array(sample.names)[alone].tolist())}, whose differences are left empty."
+        )
+    return references

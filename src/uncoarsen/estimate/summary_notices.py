@@ -20,7 +20,7 @@ _WIDE = 0.2
 
 def notice_findings(sample: Sample, fit: Fit, statistics: list[str], found: Floats) -> None:
     """Say what is particular to this table, the gravest first."""
-    result = dict(zip(FIELDS, np.moveaxis(found, -1, 0), strict=True))
+    result = dict(zip(FIELDS, np.moveaxis(found, -1, 0), strict=False))
     subject, answers = repr(sample.subject), sample.answers
     low, high, exact = (x[answers.weight > 0] for x in (answers.low, answers.high, answers.value))
     notice_overlaps(subject, low, high, exact, fit.one_sided)

@@ -32,10 +32,21 @@ for (name in names(designs)) for (place in c("north", "south")) {
   reach <- t * c(SE(svymean(~as.numeric(pay <= q), part)))
   ends <- coef(svyquantile(~pay, part, 0.5 + c(-reach, reach), ci = FALSE))
   add("median", q, diff(ends) / (2 * t), ends)
-  # survey has no Gini, so its error is the jackknife's.
-  g <- withReplicates(subset(as.svrepdesign(designs[[name]]), region == place), gini)
-  add("gini", coef(g), c(SE(g)), c(NA, NA))
+  # survey has no Gini. Its error is that of the total of its slopes in the weights, found by trial.
+  w <- d$w * (d$region == place)
+  slopes <- sapply(seq_along(w), function(i) {
+    nudge <- 1e-4 * (seq_along(w) == i)
+    (gini(w + nudge, d) - gini(w - nudge, d)) / 2e-4
+  })
+  add("gini", gini(w, d), c(SE(svytotal(slopes * (w > 0), designs[[name]]))), c(NA, NA))
   p <- svyciprop(~I(pay < 40), part, method = "beta")
   add("below 40", c(p), c(SE(p)), confint(p))
 }
 write.csv(rows, "survey_results.csv", row.names = FALSE)
+
+# Fay's method, on a small made-up survey in which banding loses nothing of the share below 35.
+s <- read.csv("survey_replicates.csv")
+fay <- svrepdesign(data = s, weights = ~wt, repweights = "wt[1-8]", type = "Fay", rho = 0.5)
+p <- svyciprop(~I(band %in% c("under 20", "20-35")), fay, method = "beta")
+write.csv(data.frame(estimate = c(p), sampling_error = c(SE(p)), lower = confint(p)[1],
+                     upper = confint(p)[2]), "replicate_results.csv", row.names = FALSE)

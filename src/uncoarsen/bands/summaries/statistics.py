@@ -17,6 +17,7 @@ from uncoarsen.bands.summaries.mixture import Mixture, Points
 from uncoarsen.core.arrays import Floats
 
 FIELDS = ("estimate", "lower", "upper", "minimum", "maximum", "sampling_error", "open_band")
+DIFFERENCES = ("difference", "difference_lower", "difference_upper")
 # Small tables get the most draws. Large ones get those that this many curves allow.
 _FEWEST_DRAWS, _MOST_DRAWS, _CURVES = 64, 600, 500_000
 # A Gini coefficient compares shares of a total. Debts may take this part of it, and no more.
@@ -30,6 +31,8 @@ class Sampling(NamedTuple):
     error: Floats
     freedom: Floats
     people: Floats
+    # The correlation of each group's error with that of the group that it is compared with.
+    correlation: Floats | float = 0.0
 
 
 class Statistic:
@@ -166,7 +169,7 @@ class Below(Statistic):
 
     def reach(self, sampling: Sampling, tail: float) -> tuple[Floats, Floats]:
         """See `Statistic.reach`."""
-        share, (error, freedom, people) = np.clip(self.estimate, *self.bounds), sampling
+        share, (error, freedom, people, _) = np.clip(self.estimate, *self.bounds), sampling
         size = np.where(error > 1e-9, share * (1 - share) / np.maximum(error, 1e-9) ** 2, people)
         size *= (stdtrit(np.maximum(people - 1, 1), tail) / stdtrit(freedom, tail)) ** 2
         hits, misses = size * share, size * (1 - share)
@@ -233,7 +236,7 @@ def banding_draws(fit: Fit, statistics: Sequence[Statistic], level: float) -> Fl
 
 
 def sampling_errors(
-    statistics: Sequence[Statistic], design: Any, rows: Any, people: Floats
+    statistics: Sequence[Statistic], design: Any, rows: Any, people: Floats, versus: Any = None
 ) -> list[Sampling]:
     """Return each statistic's `Sampling`, if the answers are these `rows` of a design's sample."""
     group, influence = (
@@ -242,10 +245,15 @@ def sampling_errors(
     )
     group[rows] = statistics[0].fit.answers.group
     influence[rows] = np.column_stack([each.influence for each in statistics])
-    freedom = design.degrees_by(group)
+    freedom, variance = design.degrees_by(group), design.mean_variance(influence, group)
+    correlation = np.zeros_like(variance)
+    if versus is not None:
+        shared = (variance + variance[versus] - design.mean_variance(influence, group, versus)) / 2
+        scale = np.sqrt(variance * variance[versus])
+        np.divide(shared, scale, out=correlation, where=scale > 0)
     return [
-        Sampling(error, freedom, people)
-        for error in np.sqrt(design.mean_variance(influence, group)).T
+        Sampling(error, freedom, people, together)
+        for error, together in zip(np.sqrt(variance).T, correlation.clip(-1, 1).T, strict=True)
     ]
 
 
@@ -274,10 +282,45 @@ def read(statistic: Statistic, draws: Floats, sampling: Sampling | None, level: 
     return np.column_stack([estimate, *ends, *bounds, error, leaning]) + 0 * estimate[:, None]
 
 
-def read_groups(
-    statistics: Sequence[Statistic], level: float, sampling: Sequence[Sampling] | None = None
+def compare(
+    statistic: Statistic,
+    draws: Floats,
+    sampling: Sampling | None,
+    level: float,
+    versus: Any,
+    found: Floats,
 ) -> Floats:
-    """Return every statistic's results, as (groups, statistics, fields)."""
-    draws = banding_draws(statistics[0].fit, statistics, level)
-    each = zip(statistics, draws, sampling or [None] * len(statistics), strict=True)
-    return np.stack([read(*one, level) for one in each], axis=1)
+    """Return the `DIFFERENCES` of each group from its entry of `versus`, given what `read` found.
+
+    The groups are compared draw by draw, so the doubt that they share cancels. Their sampling
+    intervals are joined side by side, with the correlation that shared clusters give them.
+    """
+    tail, (estimate, lower, upper) = (1 + level) / 2, found.T[:3]
+    gap, drawn = estimate - estimate[versus], np.clip(draws[0], *statistic.bounds)
+    ends = np.quantile(drawn - drawn[:, versus], [1 - tail, tail], axis=0, method="hazen")
+    squares, vague = np.maximum(_SIDES * (ends - gap), 0) ** 2, statistic.fit.alone
+    if sampling:
+        own = statistic.reach(sampling._replace(freedom=np.maximum(sampling.freedom, 1)), tail)[0]
+        other = own[::-1, versus]
+        squares += np.maximum(own**2 + other**2 - 2 * sampling.correlation * own * other, 0)
+        vague = vague | (sampling.freedom == 0)
+    # A group that shows nothing of its own error shares none with another.
+    widest = [lower - upper[versus], upper - lower[versus]]
+    ends = np.where(vague | vague[versus], widest, gap + _SIDES * np.sqrt(squares))
+    ends = np.clip(ends, *(statistic.limits - statistic.limits[::-1, versus]))
+    return np.column_stack([gap, *np.where(versus == np.arange(len(gap)), gap, ends)])
+
+
+def read_groups(
+    statistics: Sequence[Statistic],
+    level: float,
+    sampling: Sequence[Sampling] | None = None,
+    versus: Any = None,
+) -> Floats:
+    """Return the `FIELDS`, and with `versus` the `DIFFERENCES`, as (groups, statistics, fields)."""
+    draws, results = banding_draws(statistics[0].fit, statistics, level), []
+    for each in zip(statistics, draws, sampling or [None] * len(statistics), strict=True):
+        found = read(*each, level)
+        gaps = [] if versus is None else [compare(*each, level, versus, found)]
+        results.append(np.hstack([found, *gaps]))
+    return np.stack(results, axis=1)

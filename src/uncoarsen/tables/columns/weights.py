@@ -1,14 +1,15 @@
 """Columns that say how many people a row stands for: survey weights, and a table's counts."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
 
 from uncoarsen.bands.labels.words import any_of, simplify
-from uncoarsen.tables.cells import counted
+from uncoarsen.core.arguments import option
+from uncoarsen.core.notices import notify
+from uncoarsen.core.words import counted
 from uncoarsen.tables.columns.amounts import read_numbers, without_codes
 from uncoarsen.tables.columns.bands import Banded
 from uncoarsen.tables.table import Table
@@ -26,15 +27,14 @@ _COUNT_NAMES = re.compile(
 
 def read_weights(table: Table, column: str) -> np.ndarray:
     """Read a survey weight for every row."""
-    return _read_sizes(table, column, "weight")
+    values = without_codes(table.view(column), read_sizes(table, column, "weight"), stop=True)
+    if not values.any():
+        raise ValueError(f"Every weight in {table.column(column)!r} is 0. Check the column.")
+    return values
 
 
-def read_counts(table: Table, column: str) -> np.ndarray:
+def read_sizes(table: Table, name: str, what: str) -> np.ndarray:
     """Read how many people each row stands for. A published estimate need not be whole."""
-    return _read_sizes(table, column, "count")
-
-
-def _read_sizes(table: Table, name: str, what: str) -> np.ndarray:
     column = table.view(name)
     values = read_numbers(column)
     if (unfit := ~(values >= 0)).any():
@@ -42,11 +42,7 @@ def _read_sizes(table: Table, name: str, what: str) -> np.ndarray:
             f"{column.cite(int(unfit.argmax()))} is no {what}; {counted(int(unfit.sum()), 'row')} "
             f"in all. Every row needs a {what} of 0 or more: fill it in, or remove the row."
         )
-    if what == "weight" and not values.any():
-        raise ValueError(f"Every weight in {column.name!r} is 0. Check the column.")
-    # One count often dwarfs the rest of a small table, and three digits tell too little.
-    plausible = {str(value) for value in range(1000)} if what == "count" else set()
-    return without_codes(replace(column, kept=column.kept | plausible), values, stop=True)
+    return values
 
 
 def count_column(table: Table, banded: Banded, allowed: Iterable[str | None] = ()) -> str | None:
@@ -56,18 +52,21 @@ def count_column(table: Table, banded: Banded, allowed: Iterable[str | None] = (
 
 
 def refuse_table_of_counts(
-    table: Table, banded: Banded, allowed: Iterable[str | None] = ()
+    table: Table,
+    banded: Banded,
+    allowed: Iterable[str | None] = (),
+    remedy: Callable[[str], str] = lambda name: f"add {option('features', [name])}",
 ) -> None:
     """Stop at a table of counts, whose rows are not people; if in doubt, give a notice."""
     found = _count_columns(table, banded, allowed)
     for name in sorted(found, key=found.__getitem__)[-1:]:
         message = (
             f"{table.name} looks like a table of counts, in which {name!r} says how many people a "
-            f'row stands for. For such a table, run: uncoarsen summarize --count "{name}".'
+            f"row stands for. For such a table, use summarize with {option('count', name)}."
         )
         if found[name]:
-            raise ValueError(f'{message} If each row is one person, add --features "{name}".')
-        table.notice(f"{message} Here each row is taken for one person.", first=True)
+            raise ValueError(f"{message} If each row is one person, {remedy(name)}.")
+        notify(f"{message} Here each row is taken for one person.")
 
 
 def _count_columns(table: Table, banded: Banded, allowed: Iterable[str | None]) -> dict[str, bool]:
