@@ -41,11 +41,11 @@ def test_designs_match_r_survey(design):
     np.testing.assert_allclose(found[ENDS][given], frozen[ENDS][given], rtol=1e-6)
 
     # Bands lose nothing of a share at an edge, and narrow ones next to nothing of the rest.
-    narrow = np.arange(0, data["pay"].max() + 2, 2)
+    narrow = np.arange(0, data["pay"].max() + 1, 0.5)
     found = run(**coded(data, edges=narrow), **options)[0].loc[frozen.index]
     ratio = (found["sampling_error"] / frozen["error"]).unstack()
     np.testing.assert_allclose(ratio["below 40"], 1, rtol=1e-6)
-    np.testing.assert_allclose(ratio[["mean", "gini"]], 1, rtol=0.015)
+    np.testing.assert_allclose(ratio[["mean", "gini"]], 1, rtol=0.01)
 
 
 def test_replicate_weights_are_named_or_stop_the_work():
@@ -107,10 +107,13 @@ def test_doubt_about_a_shared_tail_cancels():
     rng = np.random.default_rng(0)
     sex = np.repeat(["women", "men"], 10_000)
     people = pd.DataFrame({"sex": sex, "pay": rng.lognormal(3.5 + 0.1 * (sex == "men"), 0.6)})
-    found = run(**coded(people), by="sex", versus="Women")[0].xs("mean", level=1)
+    found = run(**coded(people, edges=[0, 15, 25, 40, 60, 90, np.inf]), by="sex", versus="Women")[
+        0
+    ].xs("mean", level=1)
     women, men = found.loc["women"], found.loc["men"]
     truth = people.groupby("sex")["pay"].mean()
-    assert men["lower"] < women["upper"]
+    apart = np.hypot(*(found["upper"] - found["lower"]))
+    assert men["difference_upper"] - men["difference_lower"] < 0.75 * apart
     assert 0 < men["difference_lower"] < truth["men"] - truth["women"] < men["difference_upper"]
     assert men["difference"] == pytest.approx(men["estimate"] - women["estimate"])
 

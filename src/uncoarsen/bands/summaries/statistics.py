@@ -154,13 +154,13 @@ class Below(Statistic):
         super().__init__(fit)
         self.name, self._value, answers = f"below {value:.12g}", value, fit.answers
         self.estimate, self.open = fit.centre.below(value), self._in_open_band(value)
-        self.influence = fit.by_row(fit.centre.places(value), answers.value < value)
         least, most = answers.ends
         # A row that stops just short of the value is below it.
         short = (most == value) & (least < most) & (answers.closed == "left") & (not answers.whole)
-        self.bounds = np.minimum(
-            [answers.mean((most < value) | short), answers.mean(least < value)], 1
-        )
+        surely, perhaps = (most < value) | short, least < value
+        likely = fit.by_row(fit.centre.places(value), answers.value < value)
+        self.influence = np.clip(likely, surely, perhaps)
+        self.bounds = np.minimum([answers.mean(surely), answers.mean(perhaps)], 1)
         self.limits = np.c_[[0, 1]] + 0 * self.open
 
     def under(self, drawn: Mixture) -> Floats:
