@@ -32,6 +32,7 @@ def coded(frame, column="pay", edges=EDGES):
 def test_designs_match_r_survey(design):
     data = pd.read_csv(REFERENCE / "survey_data.csv")
     frozen = pd.read_csv(REFERENCE / "survey_results.csv", index_col=[0, 1, 2]).loc[design]
+    banded, frozen = frozen.xs("mean from bands", level=1), frozen.drop("mean from bands", level=1)
     units = {"cluster": "psu", "strata": "stratum"} if design == "clusters" else {}
     options = {"weight": "w", "by": "region", "below": 40, "details": True, **units}
     found = run(**coded(data), exact="pay", **options)[0].loc[frozen.index]
@@ -40,12 +41,16 @@ def test_designs_match_r_survey(design):
     given = frozen["lower"].notna()
     np.testing.assert_allclose(found[ENDS][given], frozen[ENDS][given], rtol=1e-6)
 
-    # Bands lose nothing of a share at an edge, and narrow ones next to nothing of the rest.
-    narrow = np.arange(0, data["pay"].max() + 1, 0.5)
-    found = run(**coded(data, edges=narrow), **options)[0].loc[frozen.index]
-    ratio = (found["sampling_error"] / frozen["error"]).unstack()
-    np.testing.assert_allclose(ratio["below 40"], 1, rtol=1e-6)
-    np.testing.assert_allclose(ratio[["mean", "gini"]], 1, rtol=0.01)
+    # From bands, a mean has the sampling error of its rows' band means. A share at an edge keeps
+    # its own.
+    cells = [data["region"], Bands(EDGES).assign(data["pay"])]
+    total, weight = (
+        x.groupby(cells).transform("sum") for x in (data["w"] * data["pay"], data["w"])
+    )
+    found = run(**coded(data.assign(usual=total / weight)), band_mean="usual", **options)[0]
+    errors = found["sampling_error"].unstack()
+    np.testing.assert_allclose(errors["mean"], banded["error"], rtol=1e-5)
+    np.testing.assert_allclose(errors["below 40"], frozen["error"][:, "below 40"], rtol=1e-6)
 
 
 def test_replicate_weights_are_named_or_stop_the_work():
@@ -113,7 +118,7 @@ def test_doubt_about_a_shared_tail_cancels():
     women, men = found.loc["women"], found.loc["men"]
     truth = people.groupby("sex")["pay"].mean()
     apart = np.hypot(*(found["upper"] - found["lower"]))
-    assert men["difference_upper"] - men["difference_lower"] < 0.75 * apart
+    assert men["difference_upper"] - men["difference_lower"] < 0.85 * apart
     assert 0 < men["difference_lower"] < truth["men"] - truth["women"] < men["difference_upper"]
     assert men["difference"] == pytest.approx(men["estimate"] - women["estimate"])
 

@@ -12,6 +12,9 @@ write.csv(d, "survey_data.csv", row.names = FALSE)
 gini <- function(w, data) {
   sum(outer(w, w) * abs(outer(data$pay, data$pay, "-"))) / (2 * sum(w) * sum(w * data$pay))
 }
+# Each row's band mean, in its region.
+cell <- paste(d$region, findInterval(d$pay, c(15, 25, 40, 60)))
+d$usual <- ave(d$w * d$pay, cell, FUN = sum) / ave(d$w, cell, FUN = sum)
 designs <- list(
   weights = svydesign(~1, weights = ~w, data = d),
   clusters = svydesign(~psu, strata = ~stratum, weights = ~w, data = d, nest = TRUE)
@@ -25,6 +28,8 @@ for (name in names(designs)) for (place in c("north", "south")) {
   }
   m <- svymean(~pay, part)
   add("mean", coef(m), c(SE(m)), confint(m, df = degf(part)))
+  m <- svymean(~usual, part)
+  add("mean from bands", coef(m), c(SE(m)), c(NA, NA))
   # Woodruff's interval, centred on a half. svyquantile's own is centred on the share at or below
   # the median, which is far above a half where values are heaped.
   q <- coef(svyquantile(~pay, part, 0.5))
