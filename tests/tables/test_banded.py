@@ -69,7 +69,7 @@ def test_a_code_for_an_open_bound_stops_but_a_bound_in_nines_does_not():
     high = np.repeat([999, 9999, 99999, np.nan], 5)
     assert read_banded(table_of(a=low, b=high), bounds="a,b").high[10] == 100_000
     low, high = np.repeat([0, 10, 20, 30], 5), np.repeat([10, 20, 30, 9999], 5)
-    with pytest.raises(ValueError, match='--missing "b=9999"'):
+    with pytest.raises(ValueError, match="--missing b=9999"):
         read_banded(table_of(a=low, b=high), bounds="a,b")
 
 

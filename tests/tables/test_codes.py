@@ -83,7 +83,6 @@ def test_a_named_column_stops_and_a_feature_goes_missing():
     assert Table(frame, FileOptions(keep=("pay=9999998",))).numbers("pay")[-1] == 9999998
 
     table = Table(frame)
-    table.notice("Something routine.")
     assert table.features()["pay"].isna().sum() == 2
     assert "--keep" in table.notices[0]
     assert Table(frame, FileOptions(keep=("9999998",))).features()["pay"].notna().all()

@@ -292,6 +292,18 @@ def test_none_is_no_part_of_the_lowest_band_but_single_years_are():
     assert found["all"] == {0: 1200, 1: 900, 2: 1100, 3: 4000}
 
 
+def test_a_subtotal_far_from_its_parts():
+    frame = pd.concat([CLEAN, CLEAN[4:9].sum().to_frame("Riverside").T]).reset_index()
+    np.testing.assert_array_equal(returns(frame), CLEAN)
+
+
+def test_a_heading_over_the_bands_and_one_that_is_not_understood():
+    text = "Area,Household income,,\n,0-9,10-19,20+\nA,100,200,15\nB,30,70,400\nC,1,1,1\n"
+    assert people(text, by="Area")["B"] == {0: 30, 10: 70, 20: 400}
+    with pytest.raises(ValueError, match="'High' is not a range"):
+        people("area,0-9,10-19,High\nA,9,1,2\nB,8,4,5\n")
+
+
 def test_contests_and_counties_are_not_added_up_as_modes():
     long = pd.read_csv(FILES / "precincts_long.csv")
     others = long[long.candidate.isin(["Ames", "Cole"])].assign(candidate="Write-in", votes=3)

@@ -77,6 +77,8 @@ def read_frequencies(
     marks = {mark.rpartition("=")[2].lower() for mark in table.options.missing}
     marks = table.view(band).missing if band and not across else marks
     lines, spans, tied = _understand(lines, book, marks, table.options.decimal, across)
+    if not any(spans.values()):
+        headings.refuse_across(unfilled, groups)
 
     if not table.matches(HEADING) and (HEADING in wanted or lines[HEADING].nunique() > 1):
         above = lines[HEADING].str.replace("!!", ": ").reindex(range(len(table)))

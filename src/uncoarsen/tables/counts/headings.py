@@ -90,19 +90,18 @@ def _counted_columns(table: Table, paths: pd.DataFrame, spans: dict[str, Span | 
     for name, span in sorted(found.items(), key=lambda item: -item[1].low):
         if span.single and any(other.low == span.low + 1 for other in found[bands]):
             bands.append(name)
-    # A heading with a number among or beside the bands must be understood, not passed over.
+    # A heading among or beside the bands must be understood, not passed over.
     places = paths.index.get_indexer(bands)
     first = places.min() - (min(span.low for span in found[bands]) > 0)
     last = places.max() + max(span.high for span in found[bands]).is_finite()
-    inside = [
-        name for name in paths.index[max(first, 0) : last + 1] if re.search(r"\d", paths.leaf[name])
-    ]
+    inside = list(paths.index[places.min() : last + 1])
+    inside += [n for n in paths.index[max(first, 0) :][:1] if re.search(r"\d", paths.leaf[n])]
     others = (
         paths.parent | named_total(paths.leaf) | paths.leaf.map(lambda t: bool(t) and is_refusal(t))
     )
     numbers = [name for name in paths.index if name in bands or table.examine(name).mostly_numbers]
     chosen = [name for name in numbers if name in (*bands, *inside) or others[name]]
-    if passed := [n for n in numbers if n not in chosen and n in paths.index[places.min() :]]:
+    if passed := [n for n in numbers if n not in chosen and n in paths.index[max(first, 0) :]]:
         notify(f"These columns are not read as bands: {quoted(paths.leaf[passed])}.")
     return chosen
 
@@ -111,7 +110,8 @@ def melt(table: Table, by: list[str], book: Any) -> tuple[Table, pd.DataFrame]:
     """Give each band's column rows of its own: the table, and its lines of counts."""
     # A DataFrame still has a second row of headings among its cells.
     first = [tidy(cell_text(value)) for value in table.cells.iloc[0]]
-    for texts in filter(None, (table.columns, list(table.descriptions.values()), first)):
+    described = [text or name for name, text in table.descriptions.items()]
+    for texts in filter(None, (table.columns, described, first)):
         paths, spans = _read_headings(table, texts, by, book)
         if spans:
             break

@@ -12,7 +12,7 @@ import numpy as np
 
 from uncoarsen.bands.labels.values import INFINITY, Span
 from uncoarsen.core.arrays import Floats
-from uncoarsen.tables.counts.sums import rounding_step, slack
+from uncoarsen.tables.sums import rounding_step, slack
 
 _LADDER = 4  # so many one-ended labels seldom have their counts in order by chance
 

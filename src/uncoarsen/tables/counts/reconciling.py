@@ -8,8 +8,8 @@ from uncoarsen.core.arrays import Floats
 from uncoarsen.core.notices import notify
 from uncoarsen.core.words import counted
 from uncoarsen.tables.counts.entries import codes_of, firsts, names_of
-from uncoarsen.tables.counts.sums import DOUBTFUL, ODD, REAL, SUM, find_sums
 from uncoarsen.tables.files.totals import named_total
+from uncoarsen.tables.sums import DOUBTFUL, ODD, REAL, SUM, find_sums
 from uncoarsen.tables.table import Table
 
 

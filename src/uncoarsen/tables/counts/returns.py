@@ -21,8 +21,8 @@ from uncoarsen.tables.counts.entries import (
     read_labels,
 )
 from uncoarsen.tables.counts.stacked import Units, refuse_stacked, summing_options, unstack
-from uncoarsen.tables.counts.sums import rounding_step, slack
 from uncoarsen.tables.options import FileOptions
+from uncoarsen.tables.sums import rounding_step, slack
 from uncoarsen.tables.table import Source, Table, read_table
 
 _PERCENT = re.compile(r"(?i)%|pct|percent|share")
@@ -120,13 +120,16 @@ def _are_shares(side: pd.DataFrame) -> bool:
     if top > 100 or not len(sums):
         return False
     fractions = bool((side.fillna(0) % 1).any(axis=None))
-    steady = fractions and len(sums) > 2 and 60 < sums.min() <= sums.max() < 140
+    steady = len(sums) > 5 - 3 * fractions and np.abs(sums - 100).max() < (40 if fractions else 15)
     named = all(_PERCENT.search(name) for name in side)
     return named or steady or (fractions and top <= 1) or reconciling.in_percent(sums)
 
 
 def _refuse_shares(table: Table, counts: list[pd.DataFrame], given: dict) -> None:
-    if shares := [name for side in counts if _are_shares(side) for name in side]:
+    signed = [
+        n for side in counts for n in side if table.matches(n) and "%" in table.examine(n).units
+    ]
+    if shares := [name for side in counts if _are_shares(side) for name in side] or signed:
         told = f"{quoted(shares)} hold percentages or shares, not counts."
         for at, side in enumerate(counts):
             most = side.sum(axis=1).max() / (100 if side.max(axis=None) > 1 else 1)

@@ -22,8 +22,8 @@ from uncoarsen.tables.counts.entries import (
     read_labels,
     telling_columns,
 )
-from uncoarsen.tables.counts.sums import SUM, find_sums
 from uncoarsen.tables.files.totals import named_total
+from uncoarsen.tables.sums import SUM, find_sums
 from uncoarsen.tables.table import Table
 
 # The units' labels, and their counts: the two sides, then any other columns that were asked for.

@@ -18,8 +18,8 @@ from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.counts import reconciling
 from uncoarsen.tables.counts.entries import codes_of, firsts, names_of, read_labels, telling_columns
 from uncoarsen.tables.counts.nesting import NestingError, plain_bands
-from uncoarsen.tables.counts.sums import SUM, find_sums
 from uncoarsen.tables.files.totals import AVERAGE, named_total
+from uncoarsen.tables.sums import SUM, find_sums
 from uncoarsen.tables.table import Table
 
 HEADING = "heading"  # a column for what stands above the bands, as "Male" may

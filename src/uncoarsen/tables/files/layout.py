@@ -67,6 +67,11 @@ def find_table(grid: Grid, name: str, header_row: int | None, keep_totals: bool)
         raise ValueError(f"Row {header_row} of {name} is empty, so it cannot be the header.")
     header, body, filled = cells.iloc[start], cells.iloc[start + 1 :], filled[start + 1 :]
     names = [cell_text(value) for value in header]
+    if start and cells.index[start - 1] == header.name - 1:
+        # Under a heading that spans several columns, the others may be named a row higher.
+        above = [cell_text(value) for value in cells.iloc[start - 1]]
+        if sum(map(bool, above)) > 1:
+            names = [own or upper for own, upper in zip(names, above, strict=True)]
 
     if empty := int((~occupied[grid.cells.index.get_loc(header.name) : last]).sum()):
         notify(f"{name} has {counted(empty, 'empty row')}, left out.")

@@ -19,6 +19,7 @@ from uncoarsen.core.arrays import Floats
 REAL, ODD, DOUBTFUL, SUM = range(4)
 _UNLIKELY, _NO_CHANCE = 1e-2, 1e-4
 _DEEPEST = 4  # levels that are each listed in a block of their own
+_LARGEST = 30  # rows for which the whole table is searched
 _STEPS = (1000, 100, 50, 10, 5, *(10.0**-digits for digits in range(7)))
 
 
@@ -74,6 +75,7 @@ def find_sums(
             while len(rows := order[(live & (search.verdict != SUM))[order]]) > 1:
                 if not (search.runs(rows) or (among is None and search.blocks(rows))):
                     break
+    search.strays(orders[0][(live & (search.verdict != SUM))[orders[0]]])
     return search.verdict
 
 
@@ -184,15 +186,35 @@ class _Search:
             and (strong.sum() > 1 or found.whole[strong].any())
             and np.log(found.chance[strong]).sum() < np.log(10 * _NO_CHANCE)
         )
-        sure = several & (found.chance * len(rows) / found.parts < 10 * _NO_CHANCE)
+        expected = found.chance * len(rows) / found.parts
+        sure = several & (expected < 10 * _NO_CHANCE)
         vouched = sure & ((sure.sum() > 1) | found.whole | ((found.parts > 2) & ~found.alike))
         summed = vouched | (~self.is_part[own] & (tiled | found.named)) | self.named[own]
-        alone = np.where(found.alike | self.is_part[own], ODD, DOUBTFUL)
+        alone = np.where(
+            found.alike | self.is_part[own] | (expected > _NO_CHANCE**1.5), ODD, DOUBTFUL
+        )
         verdict = np.select([summed, sure], [SUM, alone], REAL)
         self.verdict[own] = np.maximum(self.verdict[own], verdict)
         for start, stop in zip(found.start[summed], found.stop[summed], strict=True):
             self.is_part[rows[start:stop]] = True
         return bool(summed.any())
+
+    def strays(self, rows: np.ndarray) -> None:
+        """Find, among the largest rows, the exact sums of a run that is not beside them."""
+        sizes, values, _, _ = self._running(rows)
+        tried = rows[self.among[rows] & (self.sizes[rows] > 0) & (self.verdict[rows] == REAL)]
+        for row in tried[np.argsort(-self.sizes[tried])[:_LARGEST]]:
+            stops = np.searchsorted(sizes, sizes + self.sizes[row]).clip(max=len(rows))
+            starts = np.flatnonzero(sizes[stops] - sizes == self.sizes[row])
+            starts = starts[
+                (values[stops[starts]] - values[starts] == self.values[row]).all(axis=1)
+            ]
+            starts = starts[
+                (stops[starts] - starts > 2) & (self.within[rows[starts]] == self.within[row])
+            ]
+            chance = self.chance(self.values[[row]], 0 * self.values[[row]], self.steps[[row]])
+            if len(starts) and chance[0] * len(rows) < _NO_CHANCE:
+                self.verdict[row] = SUM
 
     def blocks(self, rows: np.ndarray) -> bool:
         """Find levels that are listed one after another, each with everybody; keep the finest."""
