@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from uncoarsen.bands.edges import Bands
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.tables.columns.bands import read_banded
 from uncoarsen.tables.columns.shares import read_shares
 from uncoarsen.tables.columns.weights import count_column, read_weights, refuse_table_of_counts
@@ -77,13 +78,14 @@ def test_tables_of_counts_are_told_from_people():
     bands, sizes = ["0-9", "10-19", "20+"] * 2, [50, 31, 7, 42, 18, 9]
     table = table_of(year=[2020] * 3 + [2021] * 3, b=bands, n=sizes)
     assert count_column(table, read_banded(table, "b")) == "n"
-    with pytest.raises(ValueError, match='summarize --count "n"'):
+    with pytest.raises(ValueError, match="summarize with --count n"):
         refuse_table_of_counts(table, read_banded(table, "b"))
     assert count_column(table, read_banded(table, "b"), allowed=["n"]) is None
 
     table = table_of(b=bands[:3], talous=sizes[:3])
-    refuse_table_of_counts(table, read_banded(table, "b"))
-    assert "--count" in table.notices[0]
+    with collected_notices() as notices:
+        refuse_table_of_counts(table, read_banded(table, "b"))
+    assert "--count" in notices[-1]
     people = table_of(sex=list("fm") * 15, b=bands * 5, persons=np.arange(30) * 7 % 31)
     assert count_column(people, read_banded(people, "b")) is None
 

@@ -58,7 +58,7 @@ def test_a_code_in_a_feature_is_told(clean, tmp_path, capsys):
 
 def test_a_table_of_counts_is_sent_to_summarize(tmp_path, capsys):
     assert recover("table_of_counts.csv", tmp_path, "--band band --lower 0") is None
-    assert 'summarize --count "households"' in capsys.readouterr().err
+    assert "summarize with --count households" in capsys.readouterr().err
 
 
 def test_an_option_given_twice_is_told(tmp_path, capsys):

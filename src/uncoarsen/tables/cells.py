@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from uncoarsen.bands.labels.words import MISSING_MARKS
-from uncoarsen.core.words import counted as counted
 
 TEXT = pd.StringDtype("pyarrow")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\ufeff]")

@@ -118,11 +118,6 @@ class Table:
     def __len__(self) -> int:
         return len(self.cells)
 
-    @_recorded
-    def notice(self, message: str, *, first: bool = False) -> None:
-        """Give a notice, and record it."""
-        notify(message)
-
     def matches(self, name: str) -> list[str]:
         """List the columns that a name could mean."""
         wanted = tidy(str(name))
