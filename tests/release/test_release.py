@@ -107,7 +107,8 @@ def test_what_read_a_stored_audit_reads_a_new_one():
             stored = json.loads((HERE / release / "audits.json").read_text())[kind]
             assert set(stored) <= set(now)
             for part in (key for key, value in stored.items() if isinstance(value, dict)):
-                assert set(stored[part]) <= set(now[part]), part
+                # A release is null when something stops it.
+                assert now["stops"] if now[part] is None else {*stored[part]} <= {*now[part]}, part
 
 
 def test_seeds_are_those_of_the_release():
