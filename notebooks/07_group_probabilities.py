@@ -33,7 +33,7 @@ from uncoarsen.figures import group_curves, group_diagrams, group_maps
 from uncoarsen.publishing.chapter import Chapter
 from uncoarsen.studies.groups_paper.claims import introduction_claims
 from uncoarsen.studies.groups_paper.data import GROUP_COUNTS, group_problem, majority_rate
-from uncoarsen.studies.groups_paper.examples import disclosure_study, grouped_rows, platt_study
+from uncoarsen.studies.groups_paper.examples import disclosure_study, platt_study
 
 chapter = Chapter(
     "07_group_probabilities", seed=seed, repeats=repeats, n_groups=n_groups, scheduler=scheduler
@@ -124,7 +124,7 @@ problems = {kind: group_problem("moons", n_groups, kind, seed) for kind in kinds
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 chapter.figure(
-    group_maps.share_maps(grouped_rows({f"{k} groups": p for k, p in problems.items()}), columns=1),
+    group_maps.share_maps({f"{kind} groups": problem for kind, problem in problems.items()}),
     "groupings",
     caption=f"""The same rows in {n_groups} groups, formed in three ways. Colour is the published
     share, and rings mark the members of one group. The more the colours follow the two arcs, the

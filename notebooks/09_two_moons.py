@@ -39,7 +39,6 @@ from uncoarsen.studies.groups_paper import results as summaries
 from uncoarsen.studies.groups_paper.accuracy import accuracy_study
 from uncoarsen.studies.groups_paper.claims import moons_claims
 from uncoarsen.studies.groups_paper.data import FEW, group_problem
-from uncoarsen.studies.groups_paper.examples import decision_surfaces
 from uncoarsen.studies.groups_paper.lead import with_more_repeats
 
 chapter = Chapter(
@@ -198,7 +197,7 @@ models = {
 test_rows = X_test.assign(label=test_labels)
 titled = {f"{name}: {m.score(X_test, test_labels):.0%}": m for name, m in models.items()}
 chapter.figure(
-    group_maps.boundary_maps(decision_surfaces(titled, X), test_rows, columns=2),
+    group_maps.boundary_maps(titled, test_rows),
     "boundaries",
     caption="""Smaller groups, further down, say more about where the boundary lies. Shading is the
     predicted label, points are test rows with their true labels, and each title gives the accuracy

@@ -120,3 +120,10 @@ def test_the_repeats_asked_for_would_decide_the_claim(centre):
     assert claim(needed).verdict == "reproduced" and claim(needed // 4).verdict == "inconclusive"
     assert f"about {needed} repeats" in too_few_repeats([claim(5)])
     assert too_few_repeats([claim(5), claim(100), claim(200)]) == ""
+
+
+def test_an_open_verdict_says_when_the_claim_cannot_hold_in_full():
+    options = {"by": ["setting"], "quantifier": "always", "exhibit": ""}
+    for rest, lost in ((0, True), (1, False)):
+        claim = judge("bands", "1", "A claim.", study(0.75, rest, rest, rest), GAIN, **options)
+        assert claim.verdict == "inconclusive" and ("in part at most" in claim.evidence) == lost

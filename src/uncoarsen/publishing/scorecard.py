@@ -24,7 +24,6 @@ from uncoarsen.publishing.records import (
 from uncoarsen.publishing.sources import SCORECARD, Book
 from uncoarsen.publishing.verdicts import exhibit_link, reading_name, section_name
 from uncoarsen.studies.claims import (
-    DECIDED,
     INCONCLUSIVE,
     NOT_APPLICABLE,
     NOT_REPRODUCED,
@@ -221,14 +220,17 @@ def in_a_word(verdicts: Iterable[str]) -> str:
     --------
     >>> in_a_word(["reproduced"]), in_a_word(["reproduced", "not reproduced", "inconclusive"])
     ('Yes', 'In part')
-    >>> in_a_word(["reproduced", "inconclusive"])
-    'This run cannot tell'
+    >>> in_a_word(["not reproduced", "inconclusive"]), in_a_word(["inconclusive"])
+    ('In part at most', 'This run cannot tell')
     """
     found = set(verdicts)
-    if PARTLY in found or len(found.intersection(DECIDED)) > 1:
+    if PARTLY in found or {REPRODUCED, NOT_REPRODUCED} <= found:
         return "In part"
-    words: dict[tuple[str, ...], str] = {(REPRODUCED,): "Yes", (NOT_REPRODUCED,): "No"}
-    return words.get(tuple(found), "This run cannot tell")
+    if REPRODUCED in found:
+        return "Yes" if len(found) == 1 else "In part at least"
+    if NOT_REPRODUCED in found:
+        return "No" if len(found) == 1 else "In part at most"
+    return "This run cannot tell"
 
 
 def grid_markdown(claims: pd.DataFrame, printed: pd.Series) -> str:

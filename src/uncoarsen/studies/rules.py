@@ -271,6 +271,9 @@ def judge(
             f" The claim holds in {holds} of {len(standings)} settings, and fails in {fails}."
         )
     verdict = decide(standings, quantifier)
+    at_best = decide(np.where(standings == OPEN, HOLDS, standings), quantifier)
+    if verdict == INCONCLUSIVE and at_best != REPRODUCED:
+        evidence += " However the rest fall, it holds in part at most."
     typical = float(np.median(found[0, :, 0]))
     size = typical if np.isfinite(typical) else None
     short = verdict == INCONCLUSIVE and centre != "exact"

@@ -1,6 +1,5 @@
 """Choose a group classifier's settings without seeing any label."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -11,17 +10,15 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from uncoarsen.core.arrays import Floats
-from uncoarsen.core.checks import UncoarsenWarning, check_choice, check_integer
+from uncoarsen.core.checks import check_choice, check_integer
 from uncoarsen.core.estimators import record_features
+from uncoarsen.core.notices import collected_notices
 from uncoarsen.groups.inputs import check_shares
 from uncoarsen.groups.paper.learners import make_encoder
 from uncoarsen.groups.paper.mean_kernel import GroupMeanKernelClassifier
 from uncoarsen.groups.paper.scaling import check_positive
 from uncoarsen.groups.paper.threshold import ShareClassifier, check_threshold
-from uncoarsen.groups.paper.transductive import (
-    TransductiveClassifier,
-    _ShareRegression,
-)
+from uncoarsen.groups.paper.transductive import TransductiveClassifier, _ShareRegression
 from uncoarsen.groups.tuning.paths import Points
 from uncoarsen.groups.tuning.search import Search
 from uncoarsen.groups.tuning.validation import GroupFolds
@@ -110,6 +107,7 @@ class TunedGroupClassifier(ShareClassifier):
         self.n_folds = n_folds
         self.random_state = random_state
 
+    @collected_notices(pass_on=True)  # The search and the last fit may give the same notice
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Tune and fit on `y`, the share of positives in each row's group, given `groups`."""
         if not isinstance(self.estimator, _ShareRegression | GroupMeanKernelClassifier | None):
@@ -130,11 +128,7 @@ class TunedGroupClassifier(ShareClassifier):
             estimator.set_params(**best)
         else:
             estimator.set_params(regressor_params={**(estimator.regressor_params or {}), **best})
-        with warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", "All shares are equal", UncoarsenWarning
-            )  # Said above
-            self.best_estimator_ = estimator.fit(X, y, groups=groups)
+        self.best_estimator_ = estimator.fit(X, y, groups=groups)
         self.best_params_ = best
         self.best_error_ = float(trials.errors[self.criterion][trials.best])
         self.cv_results_ = pd.DataFrame(trials.settings).assign(error=trials.errors[self.criterion])

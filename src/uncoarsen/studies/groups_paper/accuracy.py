@@ -26,7 +26,7 @@ from uncoarsen.groups.paper.transductive import (
 )
 from uncoarsen.groups.tuning.grids import GRID_NAMES
 from uncoarsen.groups.tuning.paths import Points
-from uncoarsen.groups.tuning.search import Search, Trials
+from uncoarsen.groups.tuning.search import Search
 from uncoarsen.groups.tuning.validation import GroupFolds
 from uncoarsen.studies.groups_paper.data import (
     GroupProblem,
@@ -45,19 +45,6 @@ METHODS: dict[str, Any] = {
 Source = str | LabelledData
 
 
-def _points(problem: GroupProblem) -> Points:
-    encoder = SpreadEncoder().fit(problem.X_train)
-    features = encoder.transform(problem.X_train)
-    return Points(features, np.vstack([features, encoder.transform(problem.X_test)]), 0)
-
-
-def _search(problem: GroupProblem, points: Points, random_state: int) -> Search:
-    # Random groups can have equal shares by chance. Such a draw is scored like any other.
-    with collected_notices():
-        known = check_shares(problem.shares, problem.groups, len(problem.X_train))
-    return Search(points, GroupFolds.deal(known, 5, random_state))
-
-
 @lru_cache(maxsize=1)
 def _shared(
     dataset: Source, seed: int, repeat: int, noise: float
@@ -65,7 +52,9 @@ def _shared(
     """Return what one split's cells have in common, whatever their groups."""
     problem = group_problem(dataset, 2, "random", seed, repeat, noise=noise)
     yardsticks = {"majority": majority_rate(problem), "ceiling": supervised_ceiling(problem)}
-    return _points(problem), yardsticks
+    encoder = SpreadEncoder().fit(problem.X_train)
+    known, new = encoder.transform(problem.X_train), encoder.transform(problem.X_test)
+    return Points(known, np.vstack([known, new]), 0), yardsticks
 
 
 def prepare_cell(
@@ -75,7 +64,10 @@ def prepare_cell(
     problem = group_problem(dataset, n_groups, grouping, seed, repeat, noise=noise)
     points, yardsticks = _shared(dataset, seed, repeat, noise)
     state = derive_seed(seed, "folds", dataset, repeat, grouping, n_groups)
-    return problem, _search(problem, points, state), yardsticks
+    # Random groups can have equal shares by chance. Such a draw is scored like any other.
+    with collected_notices():
+        known = check_shares(problem.shares, problem.groups, len(problem.X_train))
+    return problem, Search(points, GroupFolds.deal(known, 5, state)), yardsticks
 
 
 def candidates() -> list[tuple[dict[str, str], Any]]:
@@ -88,15 +80,6 @@ def candidates() -> list[tuple[dict[str, str], Any]]:
     ]
     baseline = {"method": MEAN_KERNEL, "strategy": "groups", "regressor": MEAN_KERNEL}
     return [*found, (baseline, GroupMeanKernelClassifier())]
-
-
-def _ends(trials: Trials) -> int:
-    """Count the chosen values that a longer axis could have passed, as one rule cannot be."""
-    chosen = trials.settings[trials.best]
-    return sum(
-        chosen[name] in (axis.values[0], axis.values[-1]) and (name, chosen[name]) != ("n_rules", 1)
-        for name, axis in trials.axes.items()
-    )
 
 
 def evaluate(problem: GroupProblem, search: Search, estimator: Any, grid: str) -> dict[str, Any]:
@@ -116,7 +99,6 @@ def evaluate(problem: GroupProblem, search: Search, estimator: Any, grid: str) -
         ),
         "held_out_error": float(trials.errors["predicted share"][trials.best]),
         "settings_tried": len(trials.settings),
-        "at_an_end": _ends(trials) > 0,
         **chosen,
     }
 

@@ -13,7 +13,7 @@ from uncoarsen.groups.paper.transductive import (
     TransductiveClassifier,
 )
 from uncoarsen.groups.tuning.search import Search
-from uncoarsen.studies.groups_paper.accuracy import Source, group_cells, prepare_cell
+from uncoarsen.studies.groups_paper.accuracy import Source, evaluate, group_cells, prepare_cell
 from uncoarsen.studies.groups_paper.data import GroupProblem
 
 CALIBRATIONS: dict[str, tuple[str, float | str]] = {
@@ -35,12 +35,6 @@ RULES = (
 )
 
 
-def _tuned_accuracy(problem: GroupProblem, search: Search, model: Any, grid: str) -> float:
-    trials = search.tune(model, grid)
-    scores = search.scores(model, [trials.settings[trials.best]])
-    return problem.accuracy(search.predict(model, scores, 0.5)[0])
-
-
 def _by_calibration(
     problem: GroupProblem, search: Search, strategy: str, grid: str, targets: str
 ) -> dict[str, float]:
@@ -50,7 +44,7 @@ def _by_calibration(
         # Most functions give the same hard labels, which need fitting only once.
         key = (model._score_link(), model._group_targets(search.known)[0].tobytes())
         if key not in by_targets:
-            by_targets[key] = _tuned_accuracy(problem, search, model, grid)
+            by_targets[key] = evaluate(problem, search, model, grid)["accuracy"]
         found[name] = by_targets[key]
     return found
 

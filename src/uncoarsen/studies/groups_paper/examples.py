@@ -1,6 +1,6 @@
 """The small experiments that introduce group shares and the transductive classifier."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,31 +16,7 @@ from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.groups.paper.calibration import PlattSigmoid
 from uncoarsen.groups.paper.mean_kernel import GroupMeanKernelClassifier
 from uncoarsen.groups.paper.transductive import TransductiveClassifier
-from uncoarsen.studies.groups_paper.data import GroupProblem, group_problem, majority_rate
-
-
-def grouped_rows(problems: Mapping[str, GroupProblem]) -> pd.DataFrame:
-    """Stack the training rows of named problems for drawing, with their secret labels."""
-    return pd.concat(
-        [
-            p.X_train.assign(panel=name, group=p.groups, share=p.shares, label=p.train_labels)
-            for name, p in problems.items()
-        ],
-        ignore_index=True,
-    )
-
-
-def decision_surfaces(models: Mapping[str, Any], X: pd.DataFrame, steps: int = 50) -> pd.DataFrame:
-    """Return each fitted model's decision function on a lattice over the two columns of X."""
-    axes = [np.linspace(X[name].min() - 0.1, X[name].max() + 0.1, steps) for name in X]
-    lattice = pd.MultiIndex.from_product(axes, names=list(X)).to_frame(index=False)
-    return pd.concat(
-        [
-            lattice.assign(panel=name, score=m.decision_function(lattice))
-            for name, m in models.items()
-        ],
-        ignore_index=True,
-    )
+from uncoarsen.studies.groups_paper.data import group_problem, majority_rate
 
 
 def calibration_error(probabilities: Any, labels: Any, n_bins: int = 5) -> float:
