@@ -11,6 +11,8 @@ book/manual/recover:
 book/manual/summarize:
   - summarize banded or grouped data, income brackets, bins or ranges in a table or file
   - estimate the mean, average, median, quantiles, Gini or poverty by region, area or group
+book/manual/published:
+  - read a published census table or election returns, wide or long, with totals
 book/manual/classify:
   - classify people or predict labels from group shares or proportions in a file
 book/manual/crosstab:

@@ -118,6 +118,7 @@ def test_confined_code_reaches_nothing_of_the_instructors(bubblewrap, book, tmp_
         tries = [
             f"open({str(book.root / 'checks' / 'chapter01.py')!r}).read()",
             f"open({str(other)!r}).read()",
+            "open('/tmp/diary.txt').read()",
             "open('helper.py').read()",
             f"os.remove({str(diary)!r})",
             f"open({str(tmp_path / 'software' / 'new')!r}, 'w')",
@@ -128,6 +129,9 @@ def test_confined_code_reaches_nothing_of_the_instructors(bubblewrap, book, tmp_
         hand_in(
             tmp_path / "in" / "a_1_555_01_first.ipynb",
             "import os, socket\nfrom own import triple\nopen('scratch.txt', 'w').close()",
+            # What it leaves in its folder must not widen the view of the process that follows.
+            f"import shutil; shutil.rmtree('../tmp', True)\n"
+            f"os.symlink({str(tmp_path)!r}, '../tmp'); os._exit(1)",
             "import uncoarsen.publishing.course.checking as c; c.close = lambda *a: True",
             "%matplotlib inline\ngot = []",
             *(f"{source}; got.append({i})" for i, source in enumerate(tries)),

@@ -52,23 +52,24 @@ class Confinement:
     private: Sequence[Path] = ()
 
     def start(self, code: str, scratch: Path) -> "subprocess.Popen[bytes]":
-        """Run Python `code` in `scratch`, with pipes for its input and output."""
-        for name in ("notebooks", "tmp", "home"):
-            (scratch / name).mkdir(exist_ok=True)
+        """Run Python `code` in `scratch`, with pipes for its input and output.
+
+        An earlier process may have left links in `scratch`, so nothing inside it is named here.
+        """
         environment = dict.fromkeys((*_THREADS, "UNCOARSEN_JOBS"), "1")
         environment |= {"UNCOARSEN_PROGRESS": "0", "MPLBACKEND": "agg"}
         command = [sys.executable, "-P", "-c", code]
         if self.confined:
             command = [*self._bubblewrap(scratch), *command]
             environment |= {
-                "HOME": "/scratch/home",
+                "HOME": "/scratch",
                 "LANG": "C.UTF-8",
                 "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
                 "PYTHONUSERBASE": site.getuserbase(),
                 "PYTHONPATH": "" if str(PACKAGE.parent) in _libraries() else str(PACKAGE.parent),
             }
         else:
-            environment = {**os.environ, **environment, "UNCOARSEN_CACHE": str(scratch / "home")}
+            environment = {**os.environ, **environment, "UNCOARSEN_CACHE": str(scratch / ".cache")}
         pipe = subprocess.PIPE
         return subprocess.Popen(
             command,
@@ -83,7 +84,7 @@ class Confinement:
     def _bubblewrap(self, scratch: Path) -> list[str]:
         command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
         command += ["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
-        command += ["--bind", str(scratch), "/scratch", "--bind", str(scratch / "tmp"), "/tmp"]
+        command += ["--bind", str(scratch), "/scratch", "--tmpfs", "/tmp"]
         covers = []
         for path in _in_view():
             command += ["--ro-bind", str(path), str(path)]

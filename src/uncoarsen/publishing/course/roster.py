@@ -1,35 +1,24 @@
 """Read the names of a class from a list, or from a table that a spreadsheet saved."""
 
-import csv
-import io
 import re
 from pathlib import Path
 
+from uncoarsen.publishing.course.sheets import find_table, plain_heading
 from uncoarsen.tables.files.text import decode
 
 _REMEDY = "Write one name a line, or save a CSV with a column headed 'student' or 'name'."
-_HEADINGS = ("student", "students", "student name", "name", "names", "full name")
+_HEADINGS = ("student", "students", "student_name", "name", "names", "full_name")
 _OTHER_HEADINGS = re.compile(
-    r"(student |first ?|last ?|given |family |sur|user ?)name|e-?mail.*|(student )?(id|number)"
+    r"(student_|first_?|last_?|given_|family_|sur|user_?)name|e-?mail.*|(student_)?(id|number)"
 )
-
-
-def _heading(cell: str) -> str:
-    return " ".join(cell.replace("_", " ").split()).casefold()
 
 
 def _column(path: Path, text: str) -> list[str] | None:
     """Return the cells under the heading of the names, or None if there is no such heading."""
-    found = []
-    for separator in ",;\t":
-        rows = list(csv.reader(io.StringIO(text, newline=None), delimiter=separator))
-        for line, row in enumerate(rows[:10]):
-            headings = [_heading(cell) for cell in row]
-            if known := [heading for heading in _HEADINGS if heading in headings]:
-                found.append((line, -len(row), separator, headings.index(known[0]), rows))
-    if not found:
+    if not (table := find_table(text, _HEADINGS)):
         return None
-    top, _, separator, column, rows = min(found)
+    separator, top, rows = table
+    column = next(rows[top].index(heading) for heading in _HEADINGS if heading in rows[top])
     width, names = len(rows[top]), []
     for line, row in enumerate(rows[top + 1 :], top + 2):
         if width == 1:
@@ -59,7 +48,7 @@ def read_roster(path: Path) -> list[str]:
         cells = [line.strip().strip('"') for line in text.splitlines()]
         for number, line in enumerate(cells, 1):
             # One comma may be "Surname, Given name".
-            headed = any(_OTHER_HEADINGS.fullmatch(_heading(cell)) for cell in line.split(","))
+            headed = any(_OTHER_HEADINGS.fullmatch(plain_heading(cell)) for cell in line.split(","))
             if headed or re.search(r"[;\t]|,.*[,@]|@.*,", line):
                 raise ValueError(f"Line {number} of {path} is no name: {line!r}. {_REMEDY}")
     names = [" ".join(cell.split()) for cell in cells if cell.strip()]

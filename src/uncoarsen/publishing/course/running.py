@@ -171,18 +171,17 @@ def run_submission(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch = Path(folder)
         run = _Run(item, confinement, scratch, timeout, budget)
+        # Every student was given book/, which may hold data and the public checks.
+        shutil.copytree(root / "book", scratch / "book", ignore=shutil.ignore_patterns(".*", "__*"))
+        for name, path in item.beside.items():
+            with suppress(OSError):  # Two names may clash, as a file and a folder.
+                (scratch / "notebooks" / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, scratch / "notebooks" / name)
         try:
-            # Every student was given book/, which may hold data and the public checks.
-            hidden = shutil.ignore_patterns(".*", "__*")
-            shutil.copytree(root / "book", scratch / "book", ignore=hidden)
-            for name, path in item.beside.items():
-                with suppress(OSError):  # Two names may clash, as a file and a folder.
-                    (scratch / "notebooks" / name).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(path, scratch / "notebooks" / name)
             for number, check in known.checks.items():
                 if known.points[number]:
                     item.outcomes[number] = run.check(number, check)
-        except Broken:
+        except (Broken, OSError):  # The student's code may have spoilt its own folder.
             item.notes.append("Python did not start")
         finally:
             run.close()

@@ -16,30 +16,51 @@ from uncoarsen.tables.files.text import decode
 _COLUMNS = ("student", "exercise", "out_of", "mark", "comment")
 
 
+def plain_heading(cell: str) -> str:
+    """Return a heading in lower case, with one underscore between its words."""
+    return "_".join(cell.replace("_", " ").casefold().split())
+
+
+def find_table(text: str, wanted: Collection[str]) -> tuple[str, int, list[list[str]]] | None:
+    """Return the separator, the place of the headings and the rows, if a `wanted` heading is there.
+
+    The headings are made plain, and may lie under a title.
+    """
+    found = []
+    for separator in ",;\t":
+        rows = list(csv.reader(io.StringIO(text, newline=None), delimiter=separator))
+        for top, row in enumerate(rows[:10]):
+            headings = [plain_heading(cell) for cell in row]
+            if {*wanted} & {*headings}:
+                found.append((top, -len(row), separator, [*rows[:top], headings, *rows[top + 1 :]]))
+    top, _, separator, rows = min(found, default=(0, 0, "", []))
+    return (separator, top, rows) if rows else None
+
+
 class _Sheet:
     """A CSV that we wrote, after a spreadsheet has saved it again. Its rows are by line."""
 
     def __init__(self, path: Path, needed: Sequence[str]) -> None:
         self.text = decode(path.read_bytes(), str(path))
-        self.separator = max(",;\t", key=self.text.partition("\n")[0].count)
-        rows = csv.reader(io.StringIO(self.text, newline=None), delimiter=self.separator)
-        self.headings = [heading.strip().casefold() for heading in next(rows, [])]
+        self.separator, top, rows = find_table(self.text, needed) or (",", 0, [[]])
+        self.headings = rows[top]
         if missing := [name for name in needed if name not in self.headings]:
             raise ValueError(
-                f"{path} has no column {missing[0]!r}. It must be a CSV file whose first line has "
-                f"the headings {', '.join(needed)}."
+                f"{path} has no column {missing[0]!r}. It must be a CSV file with the headings "
+                f"{', '.join(needed)}."
             )
         self.rows = {
             f"Row {i} of {path}": dict.fromkeys(needed, "")
             | dict(zip(self.headings, map(str.strip, row), strict=False))
-            for i, row in enumerate(rows, 2)
+            for i, row in enumerate(rows[top + 1 :], top + 2)
             if "".join(row).strip()
         }
 
 
 def _saved(name: str) -> str:
     """Return a name without what a spreadsheet may drop: our apostrophe, and a number's zeros."""
-    return name.lstrip("0") if name.isdigit() else name.strip().removeprefix("'")
+    name = unicodedata.normalize("NFC", name.strip())
+    return name.lstrip("0") if name.isdigit() else name.removeprefix("'")
 
 
 def _spellings(name: str) -> set[str]:

@@ -99,6 +99,7 @@ def serve(chapter: int) -> None:
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     _limit_resources()
+    os.makedirs("notebooks", exist_ok=True)
     os.chdir("notebooks")
     sys.path.insert(0, "")
     with suppress(Broken):

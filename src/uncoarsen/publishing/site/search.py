@@ -68,9 +68,9 @@ def write_index(site: Path, book: Book, runs: Mapping[str, Run]) -> None:
     entries = {entry["url"]: entry for page in book.pages for entry in _entries(site, page)}
     path = book.root / "book" / "tasks.yml"
     tasks = yaml.safe_load(path.read_bytes()) if path.is_file() else {}
-    for url, entry in entries.items():
+    for url in entries:
         # A page's first entry is its top.
-        entry["tasks"] = tasks.pop(url.partition(".html")[0], [])
+        entries[url]["tasks"] = tasks.pop(url.partition(".html")[0], [])
     if reruns := [run for name, run in runs.items() if paper_of(name)]:
         for place in paper_map(runs=reruns).dropna().itertuples():
             if entry := entries.get(f"notebooks/{place.chapter}.html#{place.anchor}"):
