@@ -34,7 +34,7 @@ def test_lists_and_tables_give_the_same_names(tmp_path, text):
         (b"id,name\n1,a\n2,\n", "Line 3 .* has no name"),
         (b"name,id\na, one,1\n", "Line 2 .* more cells"),
         (b"name\n\n", "holds no names"),
-        (b"PK\x03\x04\x00", "not UTF-8"),
+        (b"PK\x03\x04\x00", "not text"),
     ],
 )
 def test_an_unclear_roster_is_refused(tmp_path, content, named):

@@ -43,6 +43,8 @@ def read_roster(path: Path) -> list[str]:
         commas, semicolons or tabs.
     """
     text = decode(path.read_bytes(), str(path))
+    if "\0" in text:
+        raise ValueError(f"{path} is not text. {_REMEDY}")
     cells = _column(path, text)
     if cells is None:
         cells = [line.strip().strip('"') for line in text.splitlines()]
