@@ -304,6 +304,12 @@ def test_a_heading_over_the_bands_and_one_that_is_not_understood():
         people("area,0-9,10-19,High\nA,9,1,2\nB,8,4,5\n")
 
 
+def test_other_spellings_of_a_unit_or_an_option_lose_no_votes():
+    long = pd.read_csv(FILES / "precincts_long.csv")
+    long.loc[0, ["precinct", "candidate"]] = "ALDER 1", "ames."
+    np.testing.assert_array_equal(returns(long, **LONG), CLEAN)
+
+
 def test_contests_and_counties_are_not_added_up_as_modes():
     long = pd.read_csv(FILES / "precincts_long.csv")
     others = long[long.candidate.isin(["Ames", "Cole"])].assign(candidate="Write-in", votes=3)

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from uncoarsen.bands.labels.words import MISSING_MARKS
 from uncoarsen.core import arguments
 from uncoarsen.core.checks import suggest
 from uncoarsen.core.notices import notify
@@ -89,6 +91,8 @@ def unstack(
     places, option, count = table.names(unit), table.column(option), table.column(count)
     roles = [*places, option, *table.names(contest)]
     table = fill_down(table, [name for name in table.columns if name not in (option, count)])
+    views = (replace(table.view(name), missing=set(), kept=set(MISSING_MARKS)) for name in roles)
+    table = table.altered(columns={view.name: view.categories() for view in views})
     labels = read_labels(table, roles)
     contests = labels[table.column(contest)] if contest else None
     chosen = [_choose(side, labels[option], contests) for side in sides]
@@ -124,9 +128,10 @@ def unstack(
     named = labels[places].iloc[firsts(units)]
     if len(lone := parts[0].index.symmetric_difference(parts[1].index)):
         found = reconciling.listed(named, np.isin(np.arange(len(named)), lone))
-        if both.empty:
+        if 2 * len(both) < min(map(len, parts)):
             raise ValueError(
-                f"No unit has options of both sides. Check {arguments.option('unit')}."
+                f"Most units have options of one side only: {found}. Check their names, and "
+                f"{arguments.option('unit')}."
             )
         notify(f"Left out {counted(len(lone), 'unit')} with options of one side only: {found}.")
 

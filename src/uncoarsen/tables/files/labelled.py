@@ -21,7 +21,7 @@ _SIGNATURES = {
     "por": rb".{40,46}ASCII SPSS PORT FILE|.{0,700}SPSSPORT",
 }
 # Formats of times, then of dates, each with the seconds in its unit.
-_CLOCKS = {
+_CLOCKS: dict[str, list[tuple[str, float]]] = {
     "spss": [(r"[DM]?TIME", 1), (r"[AEJS]?DATE|YMDHMS", 1)],
     "stata": [(r"%-?t[cC]HH", 0.001), (r"%-?t[cC]", 0.001), (r"%-?t?d", 86400)],
     "sas": [

@@ -52,7 +52,7 @@ def summary_rows(body: pd.DataFrame, filled: np.ndarray) -> tuple[dict[int, str]
         if column[marks].all() and not found[marks].all() and np.count_nonzero(column) > 2:
             sums = find_sums(column[:, None], body.iloc[:, :0], marks, among=marks) == SUM
             found |= sums & sums[marks].all()
-    doubted, data = [], ~named.any(axis=1)
+    doubted, data = [], np.array(~named.any(axis=1))
     row = int(data.argmin())
     if (
         np.count_nonzero(~data) == 1
