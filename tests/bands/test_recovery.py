@@ -141,8 +141,7 @@ def test_an_open_band_gets_a_long_tail_and_a_note():
     model = BandRecovery(bands, random_state=0).fit(X)
     top = X["band"] == 5
     assert model.predict(X[top]).mean() == pytest.approx(np.exp(y)[top].mean(), rel=0.2)
-    assert "No row is exact" in model.notes_[0]
-    assert any("[3, inf) is open" in note for note in model.notes_)
+    assert "[3, inf)" in model.notes_[-1] and "0 exact rows" in model.notes_[-1]
 
 
 def test_a_missing_code_spans_all_bands():

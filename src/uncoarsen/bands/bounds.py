@@ -8,7 +8,6 @@ import pandas as pd
 
 from uncoarsen.bands.edges import Bands, as_floats
 from uncoarsen.bands.inputs import as_values, check_values, read_band_labels, split_bands
-from uncoarsen.bands.inside import keep_inside
 from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import suggest
 from uncoarsen.core.encoding import as_frame
@@ -43,10 +42,13 @@ class BoundedRows:
         return np.where(self.lower == self.upper, self.lower, values)
 
     def keep_inside(self, values: Floats) -> Floats:
-        """Clip each row of `values` to that row's band."""
-        if self.bands is not None:
-            return keep_inside(values, self.codes, self.bands)
-        return np.clip(values.T, self.lower, self.upper).T
+        """Clip each row of `values` to its band, so that `Bands.assign` gives back its code."""
+        lower, upper = self.lower, self.upper
+        if self.bands is not None and self.bands.closed == "left":
+            upper = np.where(upper < self.bands.edges[-1], np.nextafter(upper, -np.inf), upper)
+        elif self.bands is not None:
+            lower = np.where(lower > self.bands.edges[0], np.nextafter(lower, np.inf), lower)
+        return np.clip(values.T, lower, upper).T
 
 
 def read_rows(X: Any, bands: Bands | None, band_column: Any, bounds: Any) -> BoundedRows:

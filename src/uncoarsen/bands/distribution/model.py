@@ -19,10 +19,11 @@ from uncoarsen.core.arrays import Floats
 _MIDDLE = len(SCORES) // 2
 # The best guess is for at least this many people. In a few, a long tail is usually missed.
 _MANY = 100.0
-# Of the doubt that would remain in groups of any size, this part is common to the groups.
-_SHARED = 0.7
+# Of the doubt that would remain in groups of any size, this part is common to the groups, as
+# pairs of groups in real variables show.
+_SHARED = 0.9
 # The correlation between two bands of each doubt. People who round do so in every band.
-_TOGETHER = np.array([0.0, 0.5, 0.5, 0.5])
+_TOGETHER = np.array([0.3, 0.5, 0.5, 0.5])
 # Roughness was measured about the band's own mean. Setting the mean takes out this much of a noise.
 _LOST_TO_THE_MEAN = 0.6
 # Exact values this many standard errors from the curve are not a sample of their band. Less is

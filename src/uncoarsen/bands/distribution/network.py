@@ -20,6 +20,9 @@ RANKS = (1 - np.cos(np.linspace(0, np.pi, 25))) / 2
 # the log odds of its mean, the log of its roughness, and the square roots of its two heaps' shares.
 SCORES = np.array([-2.5, -1.96, -1.3, -0.65, 0.0, 0.65, 1.3, 1.96, 2.5])
 DOUBTS = 4
+# The networks are too sure of the outer bands of variables that they have not seen. Widening the
+# doubt about their means by this factor made intervals cover in packages held out of training.
+_CAUTION = 1.2
 KINDS = {"lowest": slice(1), "inner": slice(1, -1), "highest": slice(-1, None)}
 
 
@@ -58,4 +61,7 @@ def predict(tables: Tables, *, round_numbers: bool) -> tuple[Floats, Floats]:
         found = forward(learned(), kind, inputs[:, bands].reshape(-1, inputs.shape[-1]))
         parts.append(found.reshape(len(inputs), -1, found.shape[-1]))
     shape, doubts = np.split(np.concatenate(parts, axis=1), [len(RANKS) + 1], axis=-1)
-    return softmax(shape, axis=-1), np.sort(doubts.reshape(*shape.shape[:2], DOUBTS, -1))
+    doubts = np.sort(doubts.reshape(*shape.shape[:2], DOUBTS, -1))
+    outer = doubts[:, [0, -1], 0]
+    doubts[:, [0, -1], 0] += (_CAUTION - 1) * (outer - outer[..., SCORES == 0])
+    return softmax(shape, axis=-1), doubts

@@ -18,7 +18,6 @@ from uncoarsen.bands.recovery.grid import common_bands, span
 from uncoarsen.bands.recovery.lattice import choose_lattice
 from uncoarsen.bands.recovery.margin import WORTH
 from uncoarsen.bands.recovery.matching import Matching
-from uncoarsen.bands.recovery.notes import describe
 from uncoarsen.bands.recovery.rows import RowEncoder
 from uncoarsen.bands.recovery.screening import restating_columns, untypical_rows
 from uncoarsen.bands.recovery.shape import GOLDEN
@@ -29,6 +28,7 @@ from uncoarsen.core.checks import check_fraction, check_integer
 from uncoarsen.core.estimators import FrameInputMixin, record_features
 from uncoarsen.core.notices import notify
 from uncoarsen.core.threads import one_thread_if_small
+from uncoarsen.core.words import counted
 
 # Levels that crowd towards 0 and 1, where a long tail holds much of the mean.
 _CELLS = (1 - np.cos(np.linspace(0, np.pi, 41))) / 2
@@ -157,12 +157,25 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
         self._seed = int(rng.integers(2**31))
         record_features(self, X)
         self.n_exact_ = int(exact[known].sum())
-        spans, unbounded = (first[known], last[known]), int(np.sum(~bounded & np.isnan(values)))
-        self.notes_ = describe(bands, spans, unbounded, exact[known], self._lattice, self._encoder)
-        self.notes_ += notices
+        self.notes_ = [*self._assumptions(first[exact & known]), *notices]
         for notice in notices:
             notify(notice)
         return self
+
+    def _assumptions(self, exact_bands: Any) -> list[str]:
+        """Say where the shape inside the bands comes from, and how categories are treated."""
+        seen = np.bincount(exact_bands, minlength=len(self._common))
+        notes = [
+            f"The shape inside {label} is that of real variables with such shares, corrected by "
+            f"{counted(rows, 'exact row')}."
+            for label, rows in zip(self._common.labels, seen.tolist(), strict=True)
+        ]
+        if self._lattice:
+            notes.append(f"Intervals and draws come in steps of {self._lattice.step:.6g}.")
+        return notes + [
+            f"Column {name!r} has {len(levels):,} categories, each with a shrunken effect."
+            for name, levels in self._encoder.categories.items()
+        ]
 
     def _rows(self, X: Any, bands: Bands | None) -> BoundedRows:
         rows = read_rows(X, bands, self.band_column, self.bounds)

@@ -17,8 +17,6 @@ _KEPT = 128  # Curves that stand for all the plausible ones
 _BEYOND = 3.2  # Past this score the best guess is drawn out, so that it holds the plausible curves.
 _HEAP_LEVEL = 0.85  # An interval reaches a heap on an edge as large as that of this many curves.
 WORTH = 10.0  # The learned shape of a band counts for this many exact rows.
-# A band this much narrower and denser than its neighbours is one value, such as "No income".
-_HEAP_NARROWER, _HEAP_DENSER = 20, 8
 
 
 class Margin:
@@ -37,8 +35,6 @@ class Margin:
         The values up to which, and from which, people may well be heaped on the band's edge.
     open : ndarray of bool
         Which bands are open, or have a far edge so distant that they are as good as open.
-    heaps : ndarray of bool
-        Which bands stand for one crowded value.
     """
 
     def __init__(
@@ -88,10 +84,6 @@ class Margin:
                 for at, own in zip(scores, self.quantiles, strict=True)
             ]
         )
-        width, density = np.r_[np.inf, widths, np.inf], np.r_[0, shares[0] / widths, 0]
-        densest = np.maximum(density[:-2], density[2:])
-        self.heaps = widths * _HEAP_NARROWER < np.minimum(width[:-2], width[2:])
-        self.heaps &= (density[1:-1] > _HEAP_DENSER * densest) & (densest > 0)
 
     def normal_scores(self) -> Curve:
         """Return the map under which these values are standard normal."""

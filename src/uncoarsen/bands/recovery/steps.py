@@ -82,12 +82,11 @@ class RecoverySteps:
             smooth[exact], half = self._lattice.spread_out(values[exact]), self._lattice.step / 2
 
         # 1. The margin: how the values are spread, whatever the features.
-        margin, pinned = None, exact
+        margin = None
         if len(edges) > 2:
             form = self._cells.closed, bool(self._lattice and self._lattice.whole)
             margin = Margin(edges, (lower, upper), codes, values, weights, *form)
-            pinned = exact & ~margin.heaps[codes]
-        bounds = np.where(pinned, values - half, lower), np.where(pinned, values + half, upper)
+        bounds = np.where(exact, values - half, lower), np.where(exact, values + half, upper)
 
         # 2. The ranking: where each row's features put it, on a scale with normal noise.
         # Ranks need no scale, so a first score can come from them before the scale is chosen.
