@@ -153,7 +153,7 @@ def prepare(
 
     grown = [s for s in _SAMPLE_SIZES if s <= n // 4 and not 0.7 * size < s < 1.4 * size]
     sizes = sorted({*grown, size})
-    settings = {"rows": n, "exact_rows": size, "max_risk": request.max_risk}
+    settings: dict[str, Any] = {"rows": n, "exact_rows": size, "max_risk": request.max_risk}
     for name in ("show_rows", "repeats", "seed", "publish", "allow"):
         settings[name] = getattr(request, name)
     settings |= {

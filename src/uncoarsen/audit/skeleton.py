@@ -186,7 +186,7 @@ def _compare(subject: Subject, chosen: Any) -> tuple[pd.DataFrame, dict[Any, flo
     jury, planned, others = subject.jury, subject.planned, subject.alternatives()
     roles = dict.fromkeys(others, "") | {chosen: "Proposed: ", planned: "Planned: "}
     roles.pop(None, None)
-    rows = {}
+    rows: dict[Any, dict[str, Any]] = {}
     with Progress("Comparing releases", len(roles)) as progress:
         for plan, role in roles.items():
             found = jury.worst(plan, sizes=None if role else jury.feared(planned))

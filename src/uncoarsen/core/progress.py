@@ -33,7 +33,7 @@ class _Lines:
             print(line, file=sys.stderr, flush=True)
 
 
-class _Bar(tqdm):  # type: ignore[misc]
+class _Bar(tqdm):
     """A bar that cannot raise while it holds tqdm's lock, which it would never give back."""
 
     def display(self, *args: Any, **options: Any) -> Any:
