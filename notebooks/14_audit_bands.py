@@ -267,7 +267,7 @@ if release:
     audit.save_release(release)
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-chapter.say("\n\n".join(map(literal, audit.sections["release"].text)))
+audit.show("release", chapter)
 worst, rows = audit.worst, audit.settings["rows"]
 chapter.answer(
     f"With the planned bands, an outsider guesses {worst['with_release']:.0%} of these {rows:,} "

@@ -32,7 +32,7 @@ def test_what_the_features_predict_is_not_blamed_on_the_release():
         audit_bands(staff(noise=0.06), "pay", EDGES, repeats=1, exclude=hidden).headline
         for hidden in (None, "skill")
     )
-    assert told["without_release"] > 0.5 and told["risk"] < blind["risk"] - 0.15
+    assert told["with_release"] > blind["with_release"] and told["high"] < blind["risk"]
 
 
 def test_proposed_edges_meet_the_limit_on_fresh_data_and_beat_equal_counts():

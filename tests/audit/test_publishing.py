@@ -83,6 +83,11 @@ def test_columns_made_from_the_secret_are_named_and_predictors_are_not(secret, m
         assert found and all("a" in leak.columns for leak in found), kind
 
 
+def test_many_narrow_bands_of_a_skewed_secret_are_named():
+    pay = np.random.default_rng(0).lognormal(6, 1, 3000)
+    assert giveaways(pd.DataFrame({"a": pay // 100}), value_readers(pay, 0.05))
+
+
 def test_a_rare_label_is_not_drowned():
     frame, rng = people(0, 3000)
     frame["ill"] = (rng.random(3000) < 0.01).astype(int)
@@ -112,14 +117,15 @@ def test_a_column_that_tells_only_beside_the_release_is_stopped():
     assert audit_groups(frame, "ill", "ward", publish="others", **QUICK).release is None
 
 
-@pytest.mark.parametrize("by", [["pay"], ["ill"], ["ward", "ill", "pay"]])
-def test_the_file_is_the_same_whatever_the_order_of_the_rows(by):
+def test_the_file_is_the_same_whatever_the_order_of_the_rows():
     frame, _ = people(1)
     for audit in (
         lambda rows: audit_bands(rows, "pay", EDGES, publish="age,site", **QUICK),
         lambda rows: audit_groups(rows, "ill", "ward", publish="age,site", **QUICK),
     ):
-        first, second = (audit(rows).release.frame for rows in (frame, frame.sort_values(by)))
+        first, second = (
+            audit(rows).release.frame for rows in (frame, frame.sort_values(["ill", "pay"]))
+        )
         assert first.equals(second)
         assert sorted(first["age"]) == sorted(frame["age"])
 

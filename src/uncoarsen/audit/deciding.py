@@ -137,7 +137,7 @@ def _decision(found: Measured) -> Section:
         f"{knowing(found.worst['exact_rows'], found.noun)} and gains {risk_text(found.worst)}. The "
         "limit is yours to set, by the harm of a right guess; no figure here is a legal threshold."
     )
-    tables = [Table(choices, view, caption)]
+    tables = [Table(view, caption)]
     return Section("What to do", [text], tables=tables, command=step.command if step else "")
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -125,7 +126,8 @@ def prepare(
             f"{MOST_ENCODED_CELLS:,} cells. Choose fewer columns with {option('features')}."
         )
     with collected_notices():
-        unfit = columns.columns.difference(table.features(exclude=own).columns, sort=False)
+        others = [name for name in table.columns if name not in columns]
+        unfit = columns.columns.difference(copy(table).features(exclude=others).columns, sort=False)
 
     # The table's own notices may quote a cell, so the report gets only these.
     with collected_notices(pass_on=True) as notices, Progress("Checking the columns", None):

@@ -1,4 +1,4 @@
-"""The result of an audit, and its forms: a web page, JSON and a chapter's cells."""
+"""The result of an audit, and its forms: a web page and JSON."""
 
 import base64
 import io
@@ -39,9 +39,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class Table:
-    """Tidy figures, and the view of them that a page shows."""
+    """A table as the page shows it. The figures behind it are in `Audit.tables`."""
 
-    frame: pd.DataFrame
     view: pd.DataFrame
     caption: str
     fold: bool = False
@@ -172,17 +171,14 @@ class Audit:
 
     def show(self, name: str, chapter: Any) -> None:
         """Show the section called `name`, if the report has it, through a chapter of the book."""
-        if name not in self.sections:
-            return
-        section = self.sections[name]
+        section = self.sections.get(name, Section("", []))
         # An indented block is shown as it is, whatever the names in it hold.
         command = textwrap.indent(section.command, "    ")
         chapter.say("\n\n".join([*map(literal, section.text), command]))
         if plot := section.plot:
             chapter.figure(plot.draw(), name, caption=plot.caption, alt=plot.alt)
         for number, table in enumerate(section.tables, start=1):
-            options = {"caption": table.caption, "view": table.view, "fold": table.fold}
-            chapter.table(table.frame, f"{name}_{number}", **options)
+            chapter.table(table.view, f"{name}_{number}", caption=table.caption, fold=table.fold)
 
 
 def _image(draw: Callable[[], Figure]) -> str:

@@ -13,7 +13,7 @@ from uncoarsen.audit.preparing import Prepared
 from uncoarsen.audit.release import Release, make_release
 from uncoarsen.audit.stops import Stop, giving_away
 from uncoarsen.core.progress import Progress
-from uncoarsen.risk.exposure import by_kind, telling_columns
+from uncoarsen.risk.exposure import by_kind, surest, telling_columns
 from uncoarsen.risk.giveaways import Reader
 from uncoarsen.risk.hits import Hits
 from uncoarsen.risk.proposals import Jury, Proposal, shown
@@ -42,6 +42,12 @@ class Subject(ABC):
     planned: Any
     jury: Jury
     hits: Hits
+
+    def surest_rows(self, columns: dict[str, Any], chance: np.ndarray) -> dict[str, pd.DataFrame]:
+        """Return the table of the rows with the highest `chance`, if any were asked for."""
+        frame = pd.DataFrame({"row": self.ready.positions + 1, **columns, "chance": chance})
+        rows = surest(chance, self.ready.request.show_rows)
+        return {"rows": frame.iloc[rows].reset_index(drop=True)} if len(rows) else {}
 
     @abstractmethod
     def measure(self, size: int) -> Figures:

@@ -10,12 +10,9 @@ from uncoarsen.audit.report import Plot, Section, Table
 from uncoarsen.audit.skeleton import Measured
 from uncoarsen.core.arguments import option
 from uncoarsen.core.words import counted
-from uncoarsen.figures.audit import search_path, share_curves
+from uncoarsen.figures.audit import share_curves
 from uncoarsen.figures.text import listing, percent
 from uncoarsen.risk.proposals import Proposal
-
-MOST_LISTED = 300
-MOST_UNFOLDED = 12
 
 
 def points(share: float) -> str:
@@ -23,10 +20,10 @@ def points(share: float) -> str:
     return percent(share, 1).rstrip("%")
 
 
-def risk_text(figures: Mapping[str, Any], unit: str = "points") -> str:
+def risk_text(figures: Mapping[str, Any]) -> str:
     """Return a risk with its interval, as words."""
     interval = f"{points(figures['low'])} to {points(figures['high'])}"
-    return f"{points(figures['risk'])} {unit} (95% interval {interval})"
+    return f"{points(figures['risk'])} points (95% interval {interval})"
 
 
 def risk_view(frame: pd.DataFrame, leading: dict[str, str]) -> pd.DataFrame:
@@ -70,7 +67,7 @@ def curve_section(curve: pd.DataFrame, settings: Mapping[str, Any], noun: str) -
         f"the main outsider they stand at {blind}, {without} and {informed}.",
     )
     view = risk_view(curve, {"exact_rows": f"{known} known"})
-    table = Table(curve, view, "Rows guessed right without and with the release.", fold=True)
+    table = Table(view, "Rows guessed right without and with the release.", fold=True)
     return Section("What the release adds", [text], plot, [table])
 
 
@@ -79,11 +76,11 @@ def rows_tables(tables: Mapping[str, pd.DataFrame]) -> tuple[str, list[Table]]:
     kinds = tables["kinds"]
     view = risk_view(kinds.head(8), {"kind": "Kind of row", "rows": "Rows"})
     caption = "The kinds of row most often guessed right with the release. A row can be of several."
-    shown = [Table(kinds, view, caption)] if len(kinds) else []
+    shown = [Table(view, caption)]
     if (rows := tables.get("rows")) is None:
         return "This report holds no individual's row or secret.", shown
     view = rows.assign(chance=rows["chance"].map(percent)).rename(columns=str.capitalize)
-    shown.append(Table(rows, view, "The rows about which the outsider is surest, counted from 1."))
+    shown.append(Table(view, "The rows about which the outsider is surest, counted from 1."))
     return "As asked, this report lists individual rows. Keep it as private as the data.", shown
 
 
@@ -116,21 +113,9 @@ def proposal_section(
                 f"{option('exact_rows')}."
             )
         view = risk_view(curve, {"exact_rows": f"{noun.capitalize()}s known"})
-        shown.append(Table(curve, view, f"The proposal for each outsider{where}."))
+        shown.append(Table(view, f"The proposal for each outsider{where}."))
     title = f"{kind.capitalize()} that meet the limit"
-    return Section(title, text or ["There are none."], search_plot(proposal, kind), shown)
-
-
-def search_plot(proposal: Proposal, kind: str) -> Plot | None:
-    """Plot the candidates that the search measured."""
-    if proposal.tried.empty:
-        return None
-    return Plot(
-        partial(search_path, proposal.tried, proposal.max_risk, kind),
-        "Each candidate's largest risk on the rows used to choose, with its 95% interval. "
-        "Further right is more useful. A candidate just under the limit lacks the margin.",
-        "Risk against usefulness for each candidate release, with a dashed line at the limit.",
-    )
+    return Section(title, text or ["There are none."], tables=shown)
 
 
 def method_section(settings: Mapping[str, Any], guesser: str) -> Section:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from uncoarsen.figures.theme import COLOURS, GREEN, GREY, INK, LIGHT, new_figure, shared_legend
+from uncoarsen.figures.theme import COLOURS, GREY, LIGHT, new_figure, shared_legend
 
 GUESSERS = {
     "no_information": "no information",
@@ -38,35 +38,21 @@ def as_counts(axes: Any) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def _curves(curve: pd.DataFrame, columns: dict[str, str], known: str) -> tuple[Figure, Any]:
+def share_curves(curve: pd.DataFrame, known: str) -> Figure:
+    """Plot each guesser's share right against the size of the outsider's sample."""
     figure, axes = new_figure(width=_WIDTH, height=3.3)
     places = np.arange(len(curve))
-    for (column, label), marker in zip(reversed(columns.items()), "os^", strict=False):
+    for (column, label), marker in zip(reversed(GUESSERS.items()), "os^", strict=True):
         colour = COLOURS[label]
         axes.plot(places, curve[column], marker=marker, color=colour, label=label)
         low, high = curve[f"{column}_low"], curve[f"{column}_high"]
         axes.fill_between(places, low, high, color=colour, alpha=0.15, linewidth=0)
     axes.set_xticks(places, [f"{size:,}" for size in curve["exact_rows"]])
-    axes.set_xlabel(f"{known} that the outsider already knows")
-    shared_legend(figure, columns=2)
-    return figure, axes
-
-
-def share_curves(curve: pd.DataFrame, known: str) -> Figure:
-    """Plot each guesser's share right against the size of the outsider's sample."""
-    figure, axes = _curves(curve, GUESSERS, known)
-    axes.set_ylabel("Rows guessed right")
+    axes.set(xlabel=f"{known} that the outsider already knows", ylabel="Rows guessed right")
     low, high = axes.get_ylim()
     axes.set_ylim(0 if low < 0.3 else low, min(high, 1.02))
     as_percent(axes.yaxis)
-    return figure
-
-
-def error_curves(curve: pd.DataFrame) -> Figure:
-    """Plot the mean absolute error with and without the release."""
-    columns = {"error_without": "without the release", "error_with": "with the release"}
-    figure, axes = _curves(curve, columns, "Exact values")
-    axes.set(ylabel="Mean miss (the column's units)", ylim=(0, None))
+    shared_legend(figure, columns=2)
     return figure
 
 
@@ -105,28 +91,5 @@ def group_exposure(table: pd.DataFrame) -> Figure:
     axes.set_xlim(table["rows"].min() / 1.7, table["rows"].max() * 1.7)
     as_counts(axes)
     as_percent(axes.yaxis)
-    shared_legend(figure)
-    return figure
-
-
-def search_path(tried: pd.DataFrame, max_risk: float, kind: str) -> Figure:
-    """Plot the risk of each candidate release against its usefulness."""
-    figure, axes = new_figure(width=_WIDTH, height=3.2)
-    axes.axhline(max_risk, color=INK, linestyle="--", linewidth=1, label="limit")
-    for proposed, label, colour in ((False, "tried", GREY), (True, "proposed", GREEN)):
-        part = tried[tried["proposed"] == proposed]
-        if len(part):
-            axes.vlines(part["usefulness"], part["low"], part["high"], color=colour, linewidth=1)
-            marker = "D" if proposed else "o"
-            axes.plot(part["usefulness"], part["risk"], marker, color=colour, label=label)
-    if kind == "bands":
-        axes.set_xlabel("Variance kept")
-        as_percent(axes.xaxis)
-    else:
-        axes.set_xlabel("Groups published")
-        axes.set_xlim(tried["usefulness"].min() / 1.7, tried["usefulness"].max() * 1.7)
-        as_counts(axes)
-    axes.set_ylabel("Risk (points)")
-    as_points(axes.yaxis)
     shared_legend(figure)
     return figure

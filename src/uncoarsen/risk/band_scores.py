@@ -2,7 +2,7 @@
 
 There are two sources: a sample of exact rows, and the published bands. Neither depends on the
 other, so a sweep over edges and sample sizes fits each once and only blends them anew. Both rest
-on `BandRecovery`, with a ridge beside it.
+on `BandRecovery`.
 """
 
 from dataclasses import dataclass
@@ -142,27 +142,16 @@ def learn_from_sample(
 def learn_from_release(
     public: Public, bands: Bands, codes: np.ndarray, known: CommonKnowledge, seed: int
 ) -> BandRelease:
-    """Fit the features to the bands alone.
-
-    For the ridge, each row is filled with its expected value given its band. The likelihood of
-    the bands then weighs the models' scores, and sets the noise.
-    """
-    score, noise = np.full(len(codes), known.centre), known.spread
+    """Fit the features to the bands alone, whose likelihood then sets the scale and the noise."""
     if np.ptp(codes) == 0 or public.empty:
-        return BandRelease(bands, codes, score, noise)
-    edges = known.forward(np.asarray(bands.edges)).clip(-1e3, 1e3)
-    low, high = edges[codes], edges[codes + 1]
+        return BandRelease(bands, codes, np.full(len(codes), known.centre), known.spread)
     order = np.random.default_rng(seed).permutation(len(codes))
-    some = order[:_CALIBRATION_ROWS]
-    recovered = _recovered(public, bands, codes, order[:_MOST_BANDED_ROWS], None, seed)
-    scores = [known.forward(recovered)]
-    # Two bands give BandRecovery no scale, so its score starts from that of the quartiles.
-    scores[0] = known.centre + (scores[0] - scores[0].mean()) * noise / (scores[0].std() + 1e-9)
-    for _ in range(2):
-        filled = score + noise * truncated.mean(*_standardised(low, high, score, noise))
-        scores[1:] = [ridge(public.matrix, filled)]
-        score, noise = _calibrate(np.column_stack(scores), low, high, some, known)
-    return BandRelease(bands, codes, score, noise)
+    score = known.forward(_recovered(public, bands, codes, order[:_MOST_BANDED_ROWS], None, seed))
+    score = (score - score.mean()) / (score.std() + 1e-9)
+    edges, some = known.forward(np.asarray(bands.edges)).clip(-1e3, 1e3), order[:_CALIBRATION_ROWS]
+    ends = (np.array([edges[codes[some]], edges[codes[some] + 1]]) - known.centre) / known.spread
+    centre, slope, noise = known.spread * _calibrate(score[some], ends)
+    return BandRelease(bands, codes, known.centre + centre + slope * score, float(noise))
 
 
 def blend(scores: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -220,43 +209,18 @@ def _boosted(design: np.ndarray, target: np.ndarray, seed: int) -> np.ndarray:
     return scores
 
 
-def _standardised(
-    low: np.ndarray, high: np.ndarray, mean: np.ndarray, noise: float
-) -> tuple[np.ndarray, np.ndarray]:
-    a = ((low - mean) / noise).clip(-1e3, 1e3)
-    return a, ((high - mean) / noise).clip(a + 1e-9, 2e3)
+def _calibrate(score: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Regress bands with these `ends` on a `score`, and return the intercept, slope and noise.
 
-
-def _calibrate(
-    scores: np.ndarray, low: np.ndarray, high: np.ndarray, rows: np.ndarray, known: CommonKnowledge
-) -> tuple[np.ndarray, float]:
-    """Regress the bands on a few scores.
-
-    Two bands cannot fix a scale, so the known quartiles act as a weak prior on centre and spread.
+    Two bands cannot fix a scale, so a weak prior draws the mean to 0 and the variance to 1, which
+    the quartiles imply.
     """
-    centred = scores - scores.mean(axis=0)
-    design = np.column_stack([np.ones(len(scores)), centred])
-    seen, covariance = design[rows], np.cov(design.T)
-    low, high, weight = low[rows], high[rows], 20.0
 
-    def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
-        beta, noise = theta[:-1], np.exp(theta[-1])
-        a, b = _standardised(low, high, seen @ beta, noise)
-        log_p = truncated.log_mass(a, b)
-        at_a, at_b = np.exp(truncated.log_density(np.array([a, b])) - log_p)
-        by_mean, by_noise = at_a - at_b, a * at_a - b * at_b
-        total = beta @ covariance @ beta + noise**2
-        gap = np.log(total / known.spread**2)
-        gradient = 2 * weight * gap / total * np.append(covariance @ beta, noise**2)
-        gradient -= np.append(seen.T @ by_mean / noise, by_noise.sum())
-        drift = (beta[0] - known.centre) / known.spread
-        gradient[0] += 4 * weight * drift / known.spread
-        penalty = weight * (gap**2 + 4 * drift**2) / 2
-        return (penalty - log_p.sum()) / len(rows), gradient / len(rows)
+    def loss(theta: np.ndarray) -> float:
+        centre, slope, noise = theta
+        low, high = ((ends - centre - slope * score) / noise).clip(-1e3, 1e3)
+        prior = 10 * np.log(slope**2 + noise**2) ** 2 + 40 * centre**2
+        return float(prior - truncated.log_mass(low, np.maximum(high, low + 1e-9)).sum()) / len(low)
 
-    log_spread = np.log(known.spread)
-    start = [scores[:, 0].mean(), *[1 / scores.shape[1]] * scores.shape[1], log_spread]
-    # No negative slopes: with no signal, out-of-sample scores lean away from their own row.
-    limits = [(-50, 50), *[(0, 10)] * scores.shape[1], (log_spread - 4, log_spread + 3)]
-    theta = minimize(loss, start, jac=True, bounds=limits, tol=1e-6).x
-    return design @ theta[:-1], float(np.exp(theta[-1]))
+    # No negative slope: with no signal, out-of-sample scores lean away from their own row.
+    return minimize(loss, [0, 0.5, 0.9], bounds=[(-50, 50), (0, 10), (0.02, 20)], tol=1e-7).x

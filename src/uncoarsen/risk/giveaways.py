@@ -35,7 +35,7 @@ _MOST, _NEARLY, _ALL = 0.85, 0.9, 0.95
 _FOLDS, _MOST_ROWS = 4, 3000
 _FEWEST = 10  # rows; fewer could be read by luck
 _NO_CHANCE = 1e-5
-_MOST_LEVELS, _EXCEPTIONS = 40, 0.06  # of a column that cuts the values, and of its smaller side
+_MOST_STEPS, _EXCEPTIONS = 40, 0.06  # the cuts tried, and the share of a cut's smaller side
 
 # Takes the positions of the known rows, and guesses every row.
 Guess = Callable[[np.ndarray], np.ndarray]
@@ -260,11 +260,11 @@ def _cuts(values: np.ndarray, columns: pd.DataFrame) -> bool:
     order = np.argsort(values, kind="stable")
     column, values = columns.iloc[order, 0], values[order]
     levels = pd.factorize(column, use_na_sentinel=False)[0]
-    if levels.max() >= min(_MOST_LEVELS, len(levels) / FEW_PEOPLE):
+    if levels.max() >= len(levels) / FEW_PEOPLE:
         levels = _unusual(column).astype(int)
     height = pd.Series(values).rank().groupby(levels).transform("mean").to_numpy()
-    clean = []
-    for high in height > np.unique(height)[:-1, None]:
+    steps, clean = np.unique(height)[:-1], []
+    for high in height > steps[:: len(steps) // _MOST_STEPS + 1, None]:
         wrong = np.cumsum(high) + np.sum(~high) - np.cumsum(~high)
         if (smaller := min(high.sum(), np.sum(~high))) >= _FEWEST:
             clean.append(wrong[:-1][np.diff(values) > 0].min() <= _EXCEPTIONS * smaller)

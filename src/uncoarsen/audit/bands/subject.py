@@ -64,16 +64,8 @@ class BandSubject(Subject):
         codes, labels = bands.assign(values), pd.Series(bands.labels, name="band")
         parts = pd.concat([labels, by_part(self.hits, codes, len(bands))], axis=1)
         tables = {"bands": parts.assign(laid_bare=parts.index.isin(self._laid_bare(bands)))}
-        if len(rows := surest(outcome.chance[0], self.ready.request.show_rows)):
-            tables["rows"] = pd.DataFrame(
-                {
-                    "row": self.ready.positions[rows] + 1,
-                    "band": labels.to_numpy()[codes[rows]],
-                    "value": values[rows],
-                    "guess": outcome.guess[0, rows],
-                    "chance": outcome.chance[0, rows],
-                }
-            )
+        seen = {"band": labels.to_numpy()[codes], "value": values, "guess": outcome.guess[0]}
+        tables |= self.surest_rows(seen, outcome.chance[0])
         return {
             "surest_tenth": float(np.mean(right)),
             "usefulness": self.describe(bands)[2],

@@ -12,7 +12,7 @@ from uncoarsen.audit.skeleton import Measured
 from uncoarsen.audit.wording import risk_view
 from uncoarsen.bands.edges import Bands
 from uncoarsen.core.words import counted
-from uncoarsen.figures.audit import band_exposure, error_curves
+from uncoarsen.figures.audit import band_exposure
 from uncoarsen.figures.text import number, percent
 from uncoarsen.risk.band_trial import PANEL_ROWS
 
@@ -51,9 +51,7 @@ def describe_bands(found: Measured) -> Audit:
         sections["proposal"] = wording.proposal_section(found, proposal, how)
     sections |= {
         "curve": wording.curve_section(tables["curve"], settings, found.noun),
-        "closeness": _closeness(tables["curve"], headline),
-        "bands": _bands(tables["bands"]),
-        "rows": _rows(headline, tables),
+        "bands": _exposed(headline, tables),
         "method": wording.method_section(settings, method),
     }
     return assemble(
@@ -73,37 +71,18 @@ def name_bands(bands: Bands) -> str:
     return counted(len(bands), "band") + f", cut at {cuts}" * (1 < len(bands) <= _MOST_NAMED + 1)
 
 
-def _worst_band(by_band: pd.DataFrame) -> str:
-    scored = by_band.dropna(subset="risk")
-    if len(scored) < 2:
-        return ""
-    worst = scored.loc[scored["with_release_low"].idxmax()]
-    return (
-        f"The most clearly exposed band is {worst['band']}, where "
-        f"{percent(worst['with_release'])} of {counted(worst['rows'], 'row')} are guessed right."
-    )
-
-
-def _closeness(curve: pd.DataFrame, headline: dict[str, float]) -> Section:
-    without, informed = number(headline["error_without"]), number(headline["error_with"])
-    text = (
-        "A guess that misses the tolerance may still be close. In the column's own units, the "
-        f"outsider's estimate misses by {without} on average without the release, and by "
-        f"{informed} with it."
-    )
-    plot = Plot(
-        partial(error_curves, curve),
-        "The mean absolute error of the outsider's estimates, with 95% intervals. Lower is closer.",
-        "Two curves of the mean miss against the number of exact values known. For the main "
-        f"outsider they stand at {without} without the release and {informed} with it.",
-    )
-    return Section("How close the outsider gets", [text], plot)
-
-
-def _bands(by_band: pd.DataFrame) -> Section:
+def _exposed(headline: dict[str, float], tables: dict[str, pd.DataFrame]) -> Section:
+    by_band = tables["bands"]
+    privacy, rows = wording.rows_tables(tables)
     text = [
         "A band is exposed when it is narrow for the size of its values, or when many of its rows "
-        f"share one value. {_worst_band(by_band)}".strip()
+        "share one value.",
+        "An outsider can choose whom to try. Among the tenth of rows about which the outsider is "
+        f"surest, {percent(headline['surest_tenth'])} are guessed right with the release.",
+        "A wrong guess may still be close. In the column's own units, the mean miss is "
+        f"{number(headline['error_without'])} without the release, and "
+        f"{number(headline['error_with'])} with it.",
+        privacy,
     ]
     plot = Plot(
         partial(band_exposure, by_band),
@@ -111,19 +90,5 @@ def _bands(by_band: pd.DataFrame) -> Section:
         "For each band, the share of its rows guessed right with and without the release.",
     )
     view = risk_view(by_band, {"band": "Band", "rows": "Rows"})
-    table = Table(
-        by_band,
-        view,
-        "Rows guessed right in each band, without and with the release.",
-        fold=len(view) > wording.MOST_UNFOLDED,
-    )
-    return Section("Which bands are most exposed", text, plot, [table])
-
-
-def _rows(headline: dict[str, float], tables: dict[str, pd.DataFrame]) -> Section:
-    text = (
-        "An outsider can choose whom to try. Among the tenth of rows about which the outsider is "
-        f"surest, {percent(headline['surest_tenth'])} are guessed right with the release."
-    )
-    privacy, shown = wording.rows_tables(tables)
-    return Section("Which rows are most exposed", [text, privacy], tables=shown)
+    table = Table(view, "Rows guessed right in each band, without and with the release.")
+    return Section("Which bands and rows are most exposed", text, plot, [table, *rows])

@@ -14,7 +14,7 @@ from uncoarsen.audit.stops import Stop
 from uncoarsen.core.words import counted
 from uncoarsen.risk import group_search
 from uncoarsen.risk.band_trial import variance_kept
-from uncoarsen.risk.exposure import FEW_PEOPLE, by_part, surest
+from uncoarsen.risk.exposure import FEW_PEOPLE, by_part
 from uncoarsen.risk.giveaways import Reader, label_readers
 from uncoarsen.risk.group_search import Plan
 from uncoarsen.risk.group_trial import GroupTrial, disclosed
@@ -85,17 +85,8 @@ class GroupSubject(Subject):
         parts.insert(0, "group", self._names)
         tables = {"groups": parts.assign(disclosed=unanimous, merge_into=self._mended + 1)}
         belief = self._outcome.probability[0]
-        chance = np.maximum(belief, 1 - belief)
-        if len(rows := surest(chance, self.ready.request.show_rows)):
-            tables["rows"] = pd.DataFrame(
-                {
-                    "row": self.ready.positions[rows] + 1,
-                    "group": self._names[codes[rows]],
-                    "label": self.secret[rows],
-                    "guess": (belief[rows] > 0.5).astype(int),
-                    "chance": chance[rows],
-                }
-            )
+        seen = {"group": self._names[codes], "label": self.secret, "guess": 1 * (belief > 0.5)}
+        tables |= self.surest_rows(seen, np.maximum(belief, 1 - belief))
         return figures, tables
 
     def propose(self, limit: float) -> Proposal:
