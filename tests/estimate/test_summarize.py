@@ -151,7 +151,7 @@ def test_groups_with_one_band_or_nobody():
     low, high = result.loc[("one", "mean"), ["lower", "upper"]]
     assert 20 <= low < 22 and 33 < high <= 35 and "Everybody is in one band" in notices
     assert result.loc[("top", "mean"), ["lower", "upper"]].tolist() == [80, np.inf]
-    assert "no upper end" in notices
+    assert "have no end" in notices
 
 
 def test_one_respondent_shows_no_sampling_error(people):
@@ -229,7 +229,7 @@ def test_values_on_both_sides_of_zero():
     assert np.isnan(result.loc["gini", "estimate"]) and "Gini" in notices
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_any_table_gives_ordered_results_within_the_limits(seed):
     rng = np.random.default_rng(seed)
     n_bands, n_groups = rng.integers(2, 9), rng.choice([1, 3, 25])

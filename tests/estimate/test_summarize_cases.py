@@ -87,8 +87,8 @@ def test_a_missing_band_mean_is_estimated_and_a_wrong_one_is_named(returns):
 def test_bounds_that_all_differ_take_little_memory():
     rng = np.random.default_rng(0)
     pay = rng.lognormal(3.6, 0.6, 20_000)
-    low = pay * (1 - 0.3 * (place := rng.random(len(pay))))
-    frame = pd.DataFrame({"low": low, "high": pay * (1 + 0.3 * (1 - place))})
+    start = pay - rng.uniform(0, 12, len(pay))
+    frame = pd.DataFrame({"low": np.maximum(start, 0), "high": start + 12})
     tracemalloc.start()
     found = summarize(frame, bounds="low,high")
     peak = tracemalloc.get_traced_memory()[1]

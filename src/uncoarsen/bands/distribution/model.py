@@ -13,7 +13,7 @@ from uncoarsen.bands.distribution.features import Tables
 from uncoarsen.bands.distribution.frames import Frames, heap_points
 from uncoarsen.bands.distribution.means import balance, move
 from uncoarsen.bands.distribution.network import DOUBTS, SCORES
-from uncoarsen.bands.distribution.steadying import steady
+from uncoarsen.bands.distribution.steadying import steady, without_spikes
 from uncoarsen.core.arrays import Floats
 
 _MIDDLE = len(SCORES) // 2
@@ -106,12 +106,14 @@ class Distribution:
             Leave out the luck of the very people counted, as when each row gets a draw of its own.
         """
         edges, counts = np.asarray(edges, dtype=float), np.atleast_2d(counts).astype(float)
-        edges, totals = whole_edges(edges, closed) if whole else edges, counts.sum(axis=1)
+        edges, closed = (whole_edges(edges, closed), "left") if whole else (edges, closed)
+        totals = counts.sum(axis=1)
         own = counts / totals[:, None]
         shares, sizes, borrowed = steady(own, totals if sizes is None else np.ravel(sizes))
         rows, people = np.ones((len(counts), 1)), own * sizes[:, None]
-        flags = rows * whole, rows * (closed == "right" and not whole)
-        lucky = Tables(rows * edges, shares, sizes[:, None] + borrowed, people, *flags)
+        flags = rows * whole, rows * (closed == "right")
+        smooth = without_spikes(edges, shares)
+        lucky = Tables(rows * edges, smooth, sizes[:, None] + borrowed, people, *flags)
         many = replace(lucky, people=np.maximum(people, _MANY))
         # Round numbers depend on the unit. They move the best guess only if the values are whole.
         gaps, lasting = network.predict(many, round_numbers=whole)
@@ -121,10 +123,17 @@ class Distribution:
         if not whole:
             doubts[..., 2:, :] = network.predict(tables, round_numbers=True)[1][..., 2:, :]
         common = np.minimum(_deviation(lasting) / _deviation(doubts), 1) ** 2 * _SHARED
-        common = common if len(counts) > 1 else np.ones_like(common)
         points = heap_points(edges[None], flags[0][:1], flags[1][:1]) + whole / 2
-        frames = Frames.of(tables.edges, shares)
-        gaps = np.array([gaps, own_gaps])
+        frames, gaps = Frames.of(tables.edges, smooth), np.array([gaps, own_gaps])
+        if len(counts) == 1:
+            common[:] = 1
+        elif np.isinf(edges[-1]) and counts[:, -1].any():
+            # All the groups together show the tail best, so their own tails add up to that one.
+            pooled = cls.fit(edges, counts.sum(axis=0), sizes.sum(), whole=whole, closed=closed)
+            excess = np.average(frames.reach[:, -1] * np.exp(best[:, -1, 0]), weights=counts[:, -1])
+            shift = pooled._best[0, -1, 0] + np.log(pooled._frames.reach[0, -1] / excess)
+            best[:, -1, 0] += shift
+            doubts[:, -1, 0] += shift
         return cls(edges, shares, people, whole, frames, points, gaps, best, doubts, common)
 
     def _curves(self, gaps: Floats, drawn: Floats, groups: slice) -> Curves:

@@ -17,6 +17,8 @@ from uncoarsen.core.arrays import Floats
 _COMMON_PEOPLE = 100.0
 # With fewer groups, differences in shape cannot be told from the noise of small counts.
 _MANY_GROUPS = 20
+# A band this much narrower and denser than its neighbours is one value, such as "No income".
+_SPIKE_NARROWER, _SPIKE_DENSER = 20, 8
 _TINY = 1e-12
 
 
@@ -40,6 +42,17 @@ def steady(shares: Floats, sizes: Floats) -> Steadied:
     inflation, borrowed = _spread(shares, sizes, expected)
     sizes, borrowed = sizes / inflation, min(borrowed, sizes.sum() - np.median(sizes))
     return Steadied(blend(shares, sizes, expected, borrowed), sizes, borrowed)
+
+
+def without_spikes(edges: Floats, shares: Floats) -> Floats:
+    """Return the shares with each band that stands for one value as dense as its neighbours."""
+    widths = np.diff(edges)
+    width, density = np.r_[np.inf, widths, np.inf], np.pad(shares / widths, ((0, 0), (1, 1)))
+    usual = np.maximum(density[:, :-2], density[:, 2:])
+    narrow = widths * _SPIKE_NARROWER < np.minimum(width[:-2], width[2:])
+    spikes = narrow & (density[:, 1:-1] > _SPIKE_DENSER * usual) & (usual > 0)
+    flat = np.where(spikes, usual * np.where(narrow, widths, 0), shares)
+    return flat / flat.sum(axis=1, keepdims=True)
 
 
 def blend(shares: Floats, sizes: Floats, prior: Floats, people: float) -> Floats:

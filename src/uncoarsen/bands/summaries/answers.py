@@ -95,9 +95,9 @@ class Answers:
             outside = values[(values < edges[0]) | (values > edges[-1])]
             values = outside if len(np.unique(outside)) > len(_EXTRA_EDGES) else values[:0]
         if len(values):
-            extra = np.r_[
-                values.min(), np.quantile(values, _EXTRA_EDGES, method="inverted_cdf"), values.max()
-            ]
+            extra = np.quantile(values, _EXTRA_EDGES, method="inverted_cdf")
+            ends = np.r_[values, edges]
+            extra = np.r_[extra, ends.min(), ends.max()]
             edges = np.unique(np.r_[edges, np.floor(extra) if self.whole else extra])
         if len(edges) == 1:
             edges = np.r_[edges, edges[0] + max(abs(edges[0]), 1)]
