@@ -41,10 +41,12 @@ def claim_markdown(
 ) -> str:
     """Return a claim with its main verdict, and folded beneath it the rule and the `others`."""
     more = [f"*Rule.* {literal(main['rule'])}"]
+    if others:
+        more.append(f"*The reading above:* {literal(reading_name(main['reading']))}.")
     more += [
         f"*Reading: {literal(reading_name(row['reading']))}.* "
         f"**{row['verdict'].capitalize()}.** {_evidence(row, page)}"
-        for row in ([main, *others] if others else [])
+        for row in others
     ]
     blocks = [
         f"**Claim ({literal(section_name(main['section']))}).** {literal(main['claim'])}",
