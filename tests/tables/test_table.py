@@ -192,3 +192,10 @@ def test_dates_in_doubt_are_not_guessed():
     )
     assert table.features().shape[1] == 0
     assert "day first or month first" in table.notices[0]
+
+
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_a_column_of_dates_holds_no_numbers(zone):
+    table = Table(pd.DataFrame({"day": pd.date_range("2020-01-01", periods=3, tz=zone)}))
+    assert not table.examine("day").mostly_numbers
+    assert table.features()["day"].round().tolist() == [2020] * 3

@@ -97,7 +97,7 @@ class NumberColumn:
     def __init__(self, column: pd.Series, missing: Collection[str] = ()) -> None:
         self._missing = [float(mark) for mark in missing if re.fullmatch(r"-?\d+\.?\d*", mark)]
         self._native = _is_native(column)
-        stored = column[self._native]
+        stored = column[self._native] if self._native.any() else pd.Series([], dtype=float)
         # Going through text turns single precision's 0.44999999 back into 0.45.
         single = stored.dtype == "float32"
         self._stored = as_text(stored).cast(pa.float64()) if single else stored.astype(float)
