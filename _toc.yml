@@ -32,17 +32,20 @@ parts:
     chapters:
       - file: notebooks/17_income_tables
       - file: notebooks/18_split_tickets
+      - file: notebooks/19_banded_regression
   - caption: Manual
     chapters:
       - file: book/manual/building
       - file: book/manual/reruns
       - file: book/manual/recover
       - file: book/manual/summarize
+      - file: book/manual/regress
       - file: book/manual/classify
       - file: book/manual/crosstab
       - file: book/manual/audit-bands
       - file: book/manual/audit-groups
       - file: book/manual/files
+      - file: book/manual/published
       - file: book/manual/band-estimators
       - file: book/manual/group-estimators
       - file: book/manual/teaching

@@ -518,3 +518,23 @@ all:
   error_index: People put in the wrong cell, in per cent
   coverage: Cells whose 90% interval holds the true count, as a fraction of all
   width: The 90% intervals' total width, as a fraction of the bounds' total width
+"19":
+  part: A slope, or a correction to the slope from midpoints
+  slope: Its size, in log income for a year of schooling
+  floor: The least income that is assumed, in dollars
+  cap: The greatest income that is assumed, in dollars
+  least: The least slope that the bands allow, in log income for a year of schooling
+  greatest: The greatest such slope
+  method: Exact values, midpoints, interval regression or regress
+  term: The predictor; educ is years of schooling, and exper years of experience
+  repeat: The sample's number
+  estimate: The slope of log income on the term
+  lower: The lower end of its 95% interval
+  upper: The upper end of its 95% interval
+  truth: The slope from the exact values of the whole file
+  error: The estimate over the truth, less 1
+  held: Whether the interval holds the truth
+  width: The interval's width over the size of the truth; in scores, its mean
+  bias: The mean error, as a share of the truth
+  rmse: The root mean squared error, as a share of the truth
+  coverage: The share of the intervals that hold the truth, from 0 to 1

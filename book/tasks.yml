@@ -11,6 +11,8 @@ book/manual/recover:
 book/manual/summarize:
   - summarize banded or grouped data, income brackets, bins or ranges in a table or file
   - estimate the mean, average, median, quantiles, Gini or poverty by region, area or group
+book/manual/regress:
+  - regress or fit a regression with a banded outcome or predictor in a file
 book/manual/published:
   - read a published census table or election returns, wide or long, with totals
 book/manual/classify:
