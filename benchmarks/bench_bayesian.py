@@ -6,6 +6,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+import pymc as pm
 from harness import Result
 
 from uncoarsen.bands.paper import nuts
@@ -53,8 +54,11 @@ def _as_printed(model: int, solved: Any, cap: float) -> tuple[float, float | Non
             raise _OutOfTime
 
     try:
-        with nuts.printed_model(design.training, design.target):
-            trace = nuts.pm.sample(random_seed=SEED, progressbar=False, callback=watch)
+        with pm.Model():
+            beta = pm.Normal("beta", 0, nuts.PRIOR_SD, shape=design.training.shape[1])
+            sigma = pm.HalfNormal("sigma", 1)
+            pm.Normal("y", pm.math.dot(design.training, beta), sigma, observed=design.target)
+            trace = pm.sample(random_seed=SEED, progressbar=False, callback=watch)
     except _OutOfTime:
         return cap, None
     seconds = time.perf_counter() - start

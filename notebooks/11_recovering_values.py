@@ -44,8 +44,8 @@ from uncoarsen.figures import recovery as plots
 from uncoarsen.figures.text import listing, literal, percent, plus_minus
 from uncoarsen.publishing.chapter import Chapter
 from uncoarsen.studies.bands_paper.claims.benchmarks import warning_claims
-from uncoarsen.studies.bands_paper.data import toy_data
-from uncoarsen.studies.bands_paper.own_data import OWN, read_own
+from uncoarsen.studies.bands_paper.data import OWN, toy_data
+from uncoarsen.studies.bands_paper.own_data import read_own
 from uncoarsen.studies.bands_paper.scores import read_shares
 from uncoarsen.studies.recovery import ratios
 from uncoarsen.studies.recovery.imputation import gini, imputation_study, wages

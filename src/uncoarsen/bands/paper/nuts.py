@@ -21,15 +21,6 @@ with warnings.catch_warnings():
 MAX_R_HAT, MIN_ESS = 1.05, 400
 
 
-def printed_model(matrix: Floats, values: Floats) -> pm.Model:
-    """Return the model as the paper prints it. Collinear columns make it very slow to sample."""
-    with pm.Model() as model:
-        beta = pm.Normal("beta", 0, PRIOR_SD, shape=matrix.shape[1])
-        sigma = pm.HalfNormal("sigma", 1)
-        pm.Normal("y", pm.math.dot(matrix, beta), sigma, observed=values)
-    return model
-
-
 def rotated_model(size: int) -> pm.Model:
     """Return the model on `size` rotated axes, with room for any data."""
     # Fixed shapes and no checks of σ's sign halve the graph that must be compiled.

@@ -1,6 +1,6 @@
 """Chapter 6: the bands paper's six real data sets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,16 @@ import pandas as pd
 
 from uncoarsen.bands.splits import stratified_split
 from uncoarsen.core.checks import check_choice, check_integer
-from uncoarsen.core.runner import grid, run_cells
+from uncoarsen.core.runner import run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.datasets.bundled import load
-from uncoarsen.studies.bands_paper.data import BENCHMARK_EDGES, BENCHMARKS, BandedData, benchmark
+from uncoarsen.studies.bands_paper.data import (
+    BENCHMARK_EDGES,
+    BENCHMARKS,
+    OWN,
+    BandedData,
+    benchmark,
+)
 from uncoarsen.studies.bands_paper.scores import Rows, score_split
 
 LARGE = ("california", "bike")
@@ -63,49 +69,22 @@ def describe_benchmarks() -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def protocol_cell(
+def benchmark_cell(
     seed: int,
     dataset: str,
     shares: Sequence[float],
     repeat: int,
-    data: BandedData,
+    own: BandedData | None = None,
     regressor: Any = None,
 ) -> Rows:
     """Score every model, and the two probes of `score_split`, on one split a share."""
-    rows = []
+    data, rows = own or benchmark(dataset), []
     for share in shares:
         exact = stratified_split(data.codes, share, derive_seed(seed, dataset, share, repeat))
         state = derive_seed(seed, dataset, share, repeat, "draws")
         scores = score_split(data, exact, state, probes=True, regressor=regressor)
         rows += [{"share": share, **row} for row in scores]
     return rows
-
-
-def protocol_study(
-    seed: int,
-    repeats: int,
-    large_repeats: int,
-    shares: Sequence[float],
-    tables: Mapping[str, BandedData],
-    regressor: Any = None,
-) -> pd.DataFrame:
-    """Run Table 6's protocol on any tables, with any regressor in place of least squares.
-
-    A table of more than `LARGE_ROWS` rows gets `large_repeats` splits. Nothing is cached, since
-    the cache can follow neither a reader's data nor a reader's code.
-    """
-    check_integer(large_repeats, "large_repeats")
-    cells = []
-    for name, data in tables.items():
-        count = large_repeats if len(data.y) > LARGE_ROWS else repeats
-        fixed = {"seed": seed, "dataset": name, "shares": tuple(shares), "data": data}
-        cells += [{**fixed, "regressor": regressor, "repeat": repeat} for repeat in range(count)]
-    return run_cells(protocol_cell, cells, cache=False)
-
-
-def benchmark_cell(seed: int, dataset: str, shares: Sequence[float], repeat: int) -> Rows:
-    """Run `protocol_cell` on one of `BENCHMARKS`, with least squares."""
-    return protocol_cell(seed, dataset, shares, repeat, benchmark(dataset))
 
 
 def check_datasets(datasets: Sequence[str]) -> list[str]:
@@ -121,11 +100,19 @@ def benchmark_study(
     large_repeats: int,
     shares: Sequence[float],
     datasets: Sequence[str] = BENCHMARKS,
+    *,
+    own: BandedData | None = None,
+    regressor: Any = None,
 ) -> pd.DataFrame:
-    """Run Table 6, with `large_repeats` splits of the two large data sets."""
+    """Run Table 6, with `large_repeats` splits of a data set of over 10,000 rows.
+
+    A reader's `own` data may replace the data sets, and a `regressor` least squares. Such a run is
+    not cached, since the cache can follow neither a reader's data nor a reader's code.
+    """
     check_integer(large_repeats, "large_repeats")
+    fixed = {"seed": seed, "shares": tuple(shares), "own": own, "regressor": regressor}
     cells = []
-    for name in check_datasets(datasets):
-        count = large_repeats if name in LARGE else repeats
-        cells += grid(seed=[seed], dataset=name, shares=[tuple(shares)], repeat=range(count))
-    return run_cells(benchmark_cell, cells)
+    for name in [OWN] if own else check_datasets(datasets):
+        count = large_repeats if len((own or benchmark(name)).y) > LARGE_ROWS else repeats
+        cells += [{**fixed, "dataset": name, "repeat": repeat} for repeat in range(count)]
+    return run_cells(benchmark_cell, cells, cache=own is None and regressor is None)

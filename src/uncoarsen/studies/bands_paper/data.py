@@ -34,6 +34,7 @@ BENCHMARK_EDGES = {
     "bike": (0, 150, 350, 500, 1000),
 }
 BENCHMARKS = tuple(BENCHMARK_EDGES)
+OWN = "own"  # The name of a reader's data in the results, so that renaming the file changes none
 
 
 @dataclass(frozen=True)

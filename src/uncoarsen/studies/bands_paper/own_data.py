@@ -13,7 +13,6 @@ from uncoarsen.core.notices import collected_notices, notify
 from uncoarsen.studies.bands_paper.data import BandedData, banded
 from uncoarsen.tables.table import Table, read_table
 
-OWN = "own"  # The name of a reader's data in the results, so that renaming the file changes none
 MIN_ROWS = 20  # With fewer, 5% of the rows is less than one
 
 

@@ -11,8 +11,8 @@ from uncoarsen.core.checks import as_names
 from uncoarsen.core.estimators import from_import_path
 from uncoarsen.studies.bands_paper import benchmarks
 from uncoarsen.studies.bands_paper.comparisons import beside_printed
-from uncoarsen.studies.bands_paper.data import BandedData, benchmark, unit_scaled
-from uncoarsen.studies.bands_paper.own_data import OWN, OwnData
+from uncoarsen.studies.bands_paper.data import OWN, BandedData, benchmark, unit_scaled
+from uncoarsen.studies.bands_paper.own_data import OwnData
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,11 @@ class Protocol:
     def study(
         self, seed: int, repeats: int, large_repeats: int, shares: Sequence[float]
     ) -> pd.DataFrame:
-        """Score every model on every split; see `benchmarks.protocol_study`."""
-        if self.departure:
-            return benchmarks.protocol_study(
-                seed, repeats, large_repeats, shares, self.tables, self.regressor
-            )
-        return benchmarks.benchmark_study(seed, repeats, large_repeats, shares, list(self.tables))
+        """Score every model on every split."""
+        given = {"own": self.tables.get(OWN), "regressor": self.regressor}
+        return benchmarks.benchmark_study(
+            seed, repeats, large_repeats, shares, list(self.tables), **given
+        )
 
     def summary(self, results: pd.DataFrame) -> pd.DataFrame:
         """Summarise `study` beside Table 6, unless that describes another experiment."""

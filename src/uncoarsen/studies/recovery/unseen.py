@@ -13,8 +13,7 @@ from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.datasets.unseen import CARDS, load_unseen
 from uncoarsen.studies.bands_paper.benchmarks import LARGE_ROWS
-from uncoarsen.studies.bands_paper.data import BandedData, banded
-from uncoarsen.studies.bands_paper.own_data import OWN
+from uncoarsen.studies.bands_paper.data import OWN, BandedData, banded
 from uncoarsen.studies.bands_paper.scores import Rows
 from uncoarsen.studies.recovery.scores import score_models
 
