@@ -201,7 +201,7 @@ def timing(rows: int) -> float:
     return time.process_time() - start
 
 
-def run(rows: int = 1000, repeats: int = 20, pairs: int = 2, seed: int = 2026) -> list[Result]:
+def run(rows: int = 1000, repeats: int = 15, pairs: int = 2, seed: int = 2026) -> list[Result]:
     """Measure every figure on the unseen data sets."""
     warnings.simplefilter("ignore")
     table = pd.DataFrame(

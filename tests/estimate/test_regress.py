@@ -176,6 +176,13 @@ def test_a_files_text_stays_text():
     assert found.index[-2:].tolist() == [f"job[T.z') + {text}]", f"I({text})"]
 
 
+def test_a_term_that_needs_more_bands_is_left_empty(people):
+    data = people.assign(age=labelled(people["age"], [10, 45, 90]))
+    found, notices = run(data, "noise ~ age + I(age**2)", "age", draws=3)
+    assert found["estimate"].isna().tolist() == [False, False, True]
+    assert "needs more bands" in notices
+
+
 def test_terms_without_an_estimate_are_left_empty_and_named():
     data = SURVEY.assign(months=12 * SURVEY["age"], top=SURVEY["value"] > 60)
     found, notices = run(data, "value ~ age + months + hours")
@@ -203,6 +210,9 @@ def test_terms_without_an_estimate_are_left_empty_and_named():
         ("pay ~ union", {"bands": "pay", "family": "logit"}, "write a condition"),
         ("pay ~ age", {"bands": "pay,age", "upper": 1e6}, "Say which column"),
         ("pay ~ age", {"bands": "pay", "upper": {"age": 99}}, "names 'age'"),
+        ("noise ~ np.log(age)", {}, "Name any column of bands in bands="),
+        ("noise ~ I(age^2)", {"bands": "age"}, "Write a power as"),
+        ("I(pay > 0) ~ age", {"bands": "pay,age"}, "one value, or one band"),
         ("noise ~ union", {"family": "poisson"}, "family must be one of"),
     ],
 )

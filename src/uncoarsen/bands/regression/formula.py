@@ -24,9 +24,11 @@ _PIECES = re.compile(
     r"""Q\(\s*(?P<quote>["'])(?P<quoted>.+?)(?P=quote)\s*\)
     | `(?P<ticked>[^`]+)`
     | "[^"]*" | '[^']*'
-    | (?<![\w.])(?P<words>[^\W\d][\w.]*(?:\ +\w[\w.]*)*)(?P<after>\s*(?:\(|=(?!=)))?""",
+    | (?<![\w.])(?P<words>(?:\d+\ +)?[^\W\d][\w.]*(?:\ +\w[\w.]*)*)
+      (?P<after>\s*(?:\(|=(?!=)))?""",
     re.VERBOSE,
 )
+_BACKTICKS = "A name with brackets or signs goes between backticks, as in `pay (net)`."
 _STAND_IN = re.compile(r"_v(\d+)_")
 _LEVEL = re.compile(r"np\.float64\((.+?)(?:\.0)?\)(?=\])")
 _NO_GAPS = patsy.NAAction(NA_types=[])
@@ -61,14 +63,13 @@ class Formula:
             if after and not known:
                 raise ValueError(
                     f"The formula calls {name!r}, which is not among patsy's functions or NumPy's, "
-                    f"such as np.log.{suggest(name, _BUILT_IN)} Put a column's name that has "
-                    "brackets or signs between backticks: `pay (net)`."
+                    f"such as np.log.{suggest(name, _BUILT_IN)} {_BACKTICKS}"
                 )
             try:
                 column = "" if after else lookup(name)
-            except ValueError:
+            except ValueError as error:
                 if not known:
-                    raise
+                    raise ValueError(f"{error} {_BACKTICKS}") from None
                 column = ""
             if not column or (known and column != name):
                 return piece[0]
@@ -113,7 +114,13 @@ class Formula:
                 yield
         except (patsy.PatsyError, SyntaxError) as error:
             reason = self.spelt(getattr(error, "message", str(error))).rstrip(".")
-            raise ValueError(f"The formula {self.text!r} cannot be used. {reason}.") from None
+            usual = {
+                "category": f"It calculates with text. Name any column of bands in {option('bands')}.",
+                "bitwise_xor": "Write a power as I(age**2).",
+                "outermost knots": "Imputed values pass the ends of bs(). Use cr(), which has none.",
+            }
+            reason = next((text for sign, text in usual.items() if sign in reason), f"{reason}.")
+            raise ValueError(f"The formula {self.text!r} cannot be used. {reason}") from None
 
 
 class Matrices:

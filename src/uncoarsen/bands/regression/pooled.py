@@ -39,7 +39,12 @@ def pooled_fit(
     fitted = {name: column.distribution(model.weights) for name, column in banded.items()}
     centres = {name: distribution.centre() for name, distribution in fitted.items()}
     matrices, start = _prepare(formula, exact, banded, centres, rng)
-    y, X = _checked(matrices, start, model.family)
+    _checked(matrices, start, model.family)
+    # What the bands' middles do not identify would come from the imputation alone.
+    middles = {n: c.values(centres[n], np.full(len(c.codes), 0.5)) for n, c in banded.items()}
+    y, X = _checked(matrices, start | middles, model.family)
+    if not np.ptp(y):
+        raise ValueError("The outcome has one value, or one band, in every row that is used.")
     # Columns of one size keep the algebra accurate, whatever the units.
     size = np.sqrt(np.maximum((X**2).mean(axis=0), 1e-300))
     kept = independent_columns((X / size).T @ (X / size))
@@ -52,7 +57,7 @@ def pooled_fit(
     if not kept.all():
         notify(
             f"Collinear: {listing(np.array(matrices.terms)[~kept].tolist())} can be worked out "
-            "from the terms before, and is left empty."
+            "from the terms before, or needs more bands than there are, and is left empty."
         )
 
     def data(values: Mapping[str, Any]) -> tuple[Floats, Floats]:
