@@ -84,7 +84,7 @@ def replicates(kind):
 @pytest.mark.parametrize("kind", [*REPLICATE_TYPES, "weights", "clusters"])
 def test_means_and_differences_match_the_survey_package(kind):
     named = {"weights": {}, "clusters": {"cluster": "cluster", "strata": "stratum"}}.get(kind)
-    table = Table(DATA if named is not None else DATA.join(replicates(kind)))
+    table = Table(DATA if named is not None else DATA.join(replicates(kind)).assign(brr_no=1))
     named = {"replicates": f"{kind.upper()}_*", "replicate_type": kind} if named is None else named
     design = read_design(table, "weight", **named)
     values, job = DATA[["value"]].to_numpy(), pd.factorize(DATA["job"], sort=True)[0]

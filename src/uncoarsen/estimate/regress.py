@@ -18,6 +18,7 @@ from uncoarsen.core.words import counted
 from uncoarsen.tables.cells import quoted
 from uncoarsen.tables.columns.bands import Banded, read_banded
 from uncoarsen.tables.columns.design import read_design
+from uncoarsen.tables.columns.kinds import as_years
 from uncoarsen.tables.columns.weights import refuse_table_of_counts
 from uncoarsen.tables.options import FileOptions
 from uncoarsen.tables.table import Source, Table, read_table
@@ -179,13 +180,16 @@ def _read_bands(table: Table, name: str, settings: Mapping[str, Any]) -> Banded:
 
 
 def _read_plain(table: Table, name: str) -> pd.Series:
-    """Read numbers, or else categories: in a DataFrame's own order, and otherwise sorted."""
+    """Read numbers or dates, or else categories: in a DataFrame's own order, and otherwise sorted."""
     original = table.original(name)
     ordered = isinstance(original.dtype, pd.CategoricalDtype)
     if original.dtype.kind == "b":
         return original.reset_index(drop=True)
     if not ordered and table.examine(name).mostly_numbers:
         return pd.Series(table.numbers(name))
+    if len(years := as_years(table.text(name))) == 1:
+        tell(f"The dates in {name!r} are read as years.")
+        return pd.Series(years[0])
     values = pd.Series(table.categories(name))
     places = pd.Series(original.cat.codes.to_numpy() if ordered else 0, index=values.index)
     first = places.groupby(values, observed=False).min()

@@ -22,7 +22,6 @@ from uncoarsen.bands.interval.censored import (
     rough_values,
 )
 from uncoarsen.bands.interval.inputs import log_bounds, variance_columns
-from uncoarsen.bands.interval.summary import summarise
 from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_choice, check_fraction, check_integer
 from uncoarsen.core.encoding import FeatureEncoder
@@ -379,7 +378,9 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
 
     def summary(self, level: float = 0.95) -> Any:
         """Return a statsmodels ``Summary`` of the fit, with confidence intervals at `level`."""
-        table = self.summary_frame(level)
+        from statsmodels.iolib.summary2 import Summary
+
+        table, tail = self.summary_frame(level), (1 - level) / 2
         n, exact, open_ended = self._counts
         kind = "robust" if self.cov_type == "robust" else "classical"
         facts = {
@@ -398,4 +399,11 @@ class IntervalRegressor(FrameInputMixin, ExactRowsScoreMixin, BaseEstimator):
         remarks = [f"Ridge penalty: alpha = {self.alpha:g}."] if self.alpha else []
         if self._design_facts:
             remarks.append(f"Tests use Student's t with {self.freedom_} degrees of freedom.")
-        return summarise(table, facts, level, remarks + self.notes_)
+        headings = ["coef", "std err", "z", "P>|z|", f"[{tail:.3g}", f"{1 - tail:.3g}]"]
+        summary = Summary()
+        summary.add_title("Interval Regression Results")
+        summary.add_dict({f"{name}:": value for name, value in facts.items()})
+        summary.add_df(table.set_axis(headings, axis=1).map("{:.5g}".format))
+        for text in remarks + self.notes_:
+            summary.add_text(text)
+        return summary

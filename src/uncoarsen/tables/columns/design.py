@@ -65,7 +65,9 @@ def _expand(table: Table, entries: list[str], weight: str | None) -> list[str]:
         for part in [entry] if table.matches(entry) else str(entry).split(","):
             pattern = part.strip().casefold()
             found = [name for name in others if fnmatchcase(name.casefold(), pattern)]
-            names += found or table.names(part)
+            # Replicates are numbered, so "REP*" does not mean a column REPORTED beside them.
+            numbered = [name for name in found if re.search(r"\d", name)]
+            names += numbered or found or table.names(part)
     return list(dict.fromkeys(names))
 
 
