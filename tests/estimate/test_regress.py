@@ -21,7 +21,7 @@ SURVEY = pd.read_csv(REFERENCE / "survreg_data.csv").join(
     pd.read_csv(REFERENCE / "survey_design.csv")
 )
 FROZEN = pd.read_csv(REFERENCE / "replicate_results.csv").groupby(["design", "what"])
-AGES, PAY = [10, 30, 45, 60, 90], [0, 15_000, 25_000, 40_000, 70_000, np.inf]
+AGES, PAY = [20, 35, 50, 65, 80], [0, 15_000, 25_000, 40_000, 70_000, np.inf]
 
 
 def run(data, formula, *args, draws=12, **options):
@@ -39,7 +39,8 @@ def labelled(values, edges):
 @pytest.fixture(scope="module")
 def people():
     rng = np.random.default_rng(0)
-    age, union = 10 + 80 * rng.beta(3, 4, 1500), rng.choice(["no", "yes"], 1500)
+    # Ages are spread evenly, so that the tests are of the ranks and not of the bands' shapes.
+    age, union = rng.uniform(20, 80, 1500), rng.choice(["no", "yes"], 1500)
     pay = np.exp(9.4 + 0.02 * age + 0.2 * (union == "yes") + rng.normal(0, 0.5, 1500))
     return pd.DataFrame({"age": age, "union": union, "pay": pay, "noise": rng.normal(size=1500)})
 
@@ -95,7 +96,7 @@ def test_exact_columns_give_what_statsmodels_gives(formula):
 def test_transformations_and_interactions_keep_their_effects(people, formula, bands, signal):
     exact = people.assign(y=people["noise"] + signal(people) if signal else 0)
     truth = smf.ols(formula, exact).fit().params
-    found, _ = run(in_bands(exact), formula, bands)
+    found, _ = run(in_bands(exact), formula, bands, draws=25)
     assert truth.between(found["lower"], found["upper"]).all()
     # Values drawn without regard to the outcome lose a tenth or more of the last term.
     assert found["estimate"].iloc[-1] == pytest.approx(truth.iloc[-1], rel=0.08)
@@ -177,7 +178,7 @@ def test_a_files_text_stays_text():
 
 
 def test_a_term_that_needs_more_bands_is_left_empty(people):
-    data = people.assign(age=labelled(people["age"], [10, 45, 90]))
+    data = people.assign(age=labelled(people["age"], [20, 50, 80]))
     found, notices = run(data, "noise ~ age + I(age**2)", "age", draws=3)
     assert found["estimate"].isna().tolist() == [False, False, True]
     assert "needs more bands" in notices

@@ -9,6 +9,7 @@ through that last regression, so its squares, logarithms and interactions keep t
 """
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.linalg import orth
 from scipy.special import ndtr, ndtri
+from scipy.stats import differential_entropy, norm
 
 from uncoarsen.bands import truncated
 from uncoarsen.bands.designs import effective_rows
@@ -27,7 +29,7 @@ from uncoarsen.bands.interval.identification import independent_columns
 from uncoarsen.bands.regression.formula import Matrices
 from uncoarsen.core.arrays import Floats
 
-_WARM_UP = 15  # Rounds of the chain before the first data set
+_WARM_UP = 12  # Rounds of the chain before the first data set
 _PROPOSALS = 2  # New ranks that each row of a predictor is offered in a round
 # Prior standard deviations, in units of the noise, of a standardised column's effect: for the
 # formula's own terms, and for the bends that we add to them.
@@ -205,6 +207,8 @@ class Chain:
             np.quantile(design @ self._slopes, ndtr(levels)), return_inverse=True
         )
         self._knots = knots, np.bincount(place, levels) / np.bincount(place)
+        if matrices.formula.left == left[:1] and left[0] not in banded and len(y) > 10:
+            self._choose_scale(y)
         for _ in range(_WARM_UP):
             self._round()
 
@@ -217,6 +221,22 @@ class Chain:
         ranks = self.centres[name].cdf(column.codes[at], column.known[at])
         below[at] = above[at] = below[at] + (above - below)[at] * np.clip(ranks, 1e-3, 1 - 1e-3)
         return _Link(name, below, above)
+
+    def _choose_scale(self, y: Floats) -> None:
+        """Try an exact outcome as it stands, and keep it so unless its scores are likelier."""
+        scored, own = self.links[-1], copy(self.links[-1])
+        own.score = (y - y.mean()) / y.std()
+        own.low, own.high, self.links[-1] = own.score - 1e-4, own.score + 1e-4, own
+        for _ in range(_WARM_UP):
+            self._round()
+        columns = self._columns(len(self.predictors), self.matrices(self.values)[1])[0]
+        both = np.column_stack([y, scored.score])
+        noise = (both - columns @ np.linalg.lstsq(columns, both)[0]).std(axis=0)
+        with np.errstate(all="ignore"):
+            # The entropies allow for the change of variable. Many ties make that of y infinite.
+            change = differential_entropy(y, method="vasicek") - norm.entropy()
+            if not np.log(noise[0] / noise[1]) < change:
+                self.links[-1] = scored
 
     def _exact_columns(self, terms: Floats) -> tuple[Floats, Floats]:
         """Return what every regression is given, with priors: the exact terms and variables."""
@@ -291,7 +311,7 @@ class Chain:
         """
         many = distribution.draw(draws * _CANDIDATES, int(self.rng.integers(2**31)))
         order = np.argsort(many.means[:, 0] @ distribution.shares[0])
-        ranks = self._even(next(link for link in self.links if link.name == name))
+        ranks = self._ranks(next(link for link in self.links if link.name == name))
         left = np.array(
             [self._unexplained({name: self.banded[name].values(many[at], ranks)}) for at in order]
         )
@@ -317,7 +337,7 @@ class Chain:
         """Yield each banded column's ranks inside its bands, for one data set after another."""
         while True:
             self._round()
-            yield {link.name: self._even(link) for link in self.links if link.name in self.banded}
+            yield {link.name: self._ranks(link) for link in self.links if link.name in self.banded}
 
     def _shaken(self, link: _Link) -> Floats:
         """Return a link's scores within their bands, each band's leaning a little its own way."""
@@ -330,10 +350,16 @@ class Chain:
         within = ndtri(np.clip(link.ranks(link.score), 1e-9, 1 - 1e-9))
         return np.asarray(within + (others * leanings[codes]).sum(axis=1))
 
-    def _even(self, link: _Link) -> Floats:
-        """Spread each band's rows over its ranks as a random sample is, in their scores' order."""
-        column, ranks = self.banded[link.name], np.full(len(self.weights), 0.5)
-        scores = self._shaken(link)
+    def _ranks(self, link: _Link) -> Floats:
+        """Return a link's ranks for one data set.
+
+        A predictor's stay as they are, since the outcome has had its say in them. An outcome's
+        come from a normal curve alone, so they keep their order and are spread as a sample's are.
+        """
+        column, scores = self.banded[link.name], self._shaken(link)
+        ranks = np.asarray(ndtr(scores))
+        if link.name in self.matrices.formula.right:
+            return ranks
         for code in np.unique(column.codes):
             rows = np.flatnonzero((column.codes == code) & np.isnan(column.known))
             rows = rows[np.argsort(scores[rows])]
