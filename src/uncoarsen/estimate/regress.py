@@ -180,7 +180,7 @@ def _read_bands(table: Table, name: str, settings: Mapping[str, Any]) -> Banded:
 
 
 def _read_plain(table: Table, name: str) -> pd.Series:
-    """Read numbers or dates, or else categories: in a DataFrame's own order, and otherwise sorted."""
+    """Read numbers or dates, or else categories, in a DataFrame's own order or sorted."""
     original = table.original(name)
     ordered = isinstance(original.dtype, pd.CategoricalDtype)
     if original.dtype.kind == "b":

@@ -115,9 +115,10 @@ class Formula:
         except (patsy.PatsyError, SyntaxError) as error:
             reason = self.spelt(getattr(error, "message", str(error))).rstrip(".")
             usual = {
-                "category": f"It calculates with text. Name any column of bands in {option('bands')}.",
+                "category": "It takes text for numbers. "
+                f"Name any column of bands in {option('bands')}.",
                 "bitwise_xor": "Write a power as I(age**2).",
-                "outermost knots": "Imputed values pass the ends of bs(). Use cr(), which has none.",
+                "outermost knots": "Imputed values pass the ends of bs(). Use cr() instead.",
             }
             reason = next((text for sign, text in usual.items() if sign in reason), f"{reason}.")
             raise ValueError(f"The formula {self.text!r} cannot be used. {reason}") from None
