@@ -72,7 +72,7 @@ def contest(
         guessed, seed = guessed + max(len(X) - size, GUESSES // 6 + 1), seed + 1
     for case, repeats in cases.items():
         shares = pd.concat(repeats, axis=1)
-        ours, rivals = shares.loc["outsider", 0], shares.drop(index="outsider")
+        ours, rivals = shares.loc["outsider", 0], shares.iloc[1:]
         best = rivals.mean(axis=1).idxmax()
         lead = ours.mean() - rivals.loc[best].mean()
         yield Result(

@@ -32,6 +32,7 @@ def assemble(
     verdict = _verdict(found, change)
     if found.stops:
         names = quoted(dict.fromkeys(stop.name for stop in found.stops), 3)
+        names += f" among the {found.kind}" * all(stop.kind == "bare" for stop in found.stops)
         verdict += f" No file is written as it stands, because of {names}."
     finding = [_lead(found, published, secret), verdict, *filter(None, [_already(found)])]
     finding.append("A low figure is no guarantee: a cleverer outsider may learn more.")
@@ -77,7 +78,7 @@ def _verdict(found: Measured, change: str) -> str:
     if proposal is None:
         if found.meets is None:
             return f"Allowing for chance, it could be {points(found.worst['high'])}."
-        return f"Allowing for chance, they meet {a_limit_of(found.meets)}, and no lower one."
+        return f"Allowing for chance, they meet {a_limit_of(found.meets)}."
     limit = a_limit_of(proposal.max_risk)
     if (found.meets or 1) <= proposal.max_risk or (proposal.plan is not None and not change):
         standing = f"{plan} meet {limit}."
