@@ -463,11 +463,13 @@ chapter.table(
 # With exact rows the intervals are calibrated, as in step 4. Where the features say little, they
 # keep their promise only by taking up most of the band.
 #
-# The first column has no such safety net, and rests on the shape that step 1 assumed. The batters
-# show the danger. Over a third of them have an average of exactly 0, and their band starts at 0. No
-# count can reveal that heap, and an interval that starts just above 0 misses all of it. These two
-# tables are how we learned to allow for heaps, so for them the first column is no longer a blind
-# test.
+# The first column has no such safety net, and rests on the shape that step 1 assumed. Where that is
+# wrong, nothing in the file can say so, and the coverage falls short.
+#
+# The batters show the danger. Over a third of them have an average of exactly 0, and their band
+# starts at 0. No count can reveal that heap, and an interval that starts just above 0 would miss all
+# of it. So ours reach out to an edge where a heap is likely. We learned that lesson from these two
+# tables, which means that the first column is not a blind test, and our answer leaves it out.
 #
 # ### The paper's warning
 #
