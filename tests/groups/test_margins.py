@@ -147,6 +147,8 @@ def test_places_that_mislead_are_hedged():
         errors.append([misplaced(model.table_, cells.sum(axis=0)) for model in models])
     hedged, trusting = np.mean(errors, axis=0)
     assert hedged < 0.6 * trusting
+    with pytest.warns(UncoarsenWarning, match="of the way to independence"):
+        EcologicalTable().fit(cells.sum(axis=2), cells.sum(axis=1))
 
 
 @pytest.mark.parametrize("options", [{}, {"units": 6}])

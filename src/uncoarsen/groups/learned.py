@@ -1,10 +1,16 @@
 """How much real places mislead. `training/learn_places.py` writes this file."""
 
+# The prior on how people lean towards their surroundings: see `margins.rates`
 LEAN = 0.4
 LEAN_SD = 0.3
 CHANCE_UNITS = 10.0
+# A reading's weight falls with this power of its dispersion
 PREFERENCE = 2.5
-TABLE_TRUST = (-1.65, 0.977, -4.51, 0.425)
-TABLE_SPREAD = (1.0, 0.9, 1.88, 0.02, 0.2, 0.12)
-UNIT_SPREAD = (1.12, 0.00287, 1.06)
-LABEL_DOUBT = (-3.0, 5.0, -0.5)
+# The log odds of the trust in a table, for each of `Evidence.signs`
+TABLE_TRUST = (-1.55, 0.785, -4.98, 0.43)
+# The weight of each of `Evidence.doubts`
+TABLE_SPREAD = (1.7, 0.864, 0.901, 0.0194, 0.286, 0.124)
+# The weight of each of `margins.intervals.unit_doubts`
+UNIT_SPREAD = (1.14, 0.0216, 0.835)
+# The log odds that features mislead, for each of `count.hedge.signs`
+LABEL_DOUBT = (-3.53, 4.71, -0.564)

@@ -81,7 +81,7 @@ class EcologicalTable(BaseEstimator):
     Warns
     -----
     UncoarsenWarning
-        If the units are too alike or too few for the margins to tell much.
+        If the units are too alike or too few to tell much, or `trust_` is below 0.5.
 
     Examples
     --------
@@ -258,6 +258,11 @@ class EcologicalTable(BaseEstimator):
             )
         elif kept > VAGUE:
             cause = f"The {n_units:,} units are too few or too alike for the margins to tell much"
+        elif self.trust_ < 0.5:
+            cause = (
+                "The two margins go together only loosely across the units, so the table is moved "
+                f"{1 - self.trust_:.0%} of the way to independence inside each unit"
+            )
         else:
             return
         notify(
