@@ -2,8 +2,8 @@
 
     uv run --group training python training/learn_places.py [--cache FOLDER] [--folds FILE]
 
-It takes about ten minutes, and downloads the ballots unless UNCOARSEN_DATA holds them. Every score
-that it prints is of a data set that was left out of the coefficients that score it.
+It takes about ten minutes of processor time, and downloads the ballots unless UNCOARSEN_DATA holds
+them. Every score that it prints is of a data set that was left out of the values that score it.
 """
 
 import argparse
@@ -102,6 +102,16 @@ def fit_spread(cells: np.ndarray, least: list[float]) -> np.ndarray:
     return np.exp(minimize(loss, np.log(start), jac=True, bounds=limits, options=options).x)
 
 
+def widened(spread: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Scale the weights up until these cells, laid out as for `fit_spread`, are covered enough."""
+    (mean, low, high, truth, _), variance = cells[:5], spread @ cells[5:]
+    for factor in 1.02 ** np.arange(100):
+        lower, upper = bounded_interval(mean, factor * variance, low, high, LEVEL)
+        if _inside(truth, np.floor(lower), np.ceil(upper)).mean() >= LEVEL:
+            break
+    return factor * spread
+
+
 def _rates(tables: list[Margins], prior: Values) -> list[tuple]:
     with assuming(prior):
         return [(fit_rates(t.x, t.y), fit_rates(t.y, t.x)) for t in tables]
@@ -153,7 +163,10 @@ class Tables:
             whole.append(_some(cells, 1 if error.size == 4 else 8, rng))
             if t.units is not None:
                 single.append((t, tables, doubts))
-        values["TABLE_SPREAD"] = fit_spread(np.hstack(whole), [1, *[1e-4] * 5])
+        spread = fit_spread(np.hstack(whole), [1, *[1e-4] * 5])
+        # Two by two is the hardest shape to cover, and the one most often reported.
+        smallest = np.hstack([cells for cells in whole if cells.shape[1] == 1])
+        values["TABLE_SPREAD"] = widened(spread, smallest)
         parts = []
         for t, tables, doubts in single:
             variance = (values["TABLE_SPREAD"] @ doubts).reshape(t.truth.shape)
@@ -228,7 +241,10 @@ def _label_case(X: pd.DataFrame, labels: np.ndarray, places: np.ndarray, known: 
 def learn_labels(cases: pd.DataFrame, without: list[str]) -> Values:
     """Choose the hedge by its Brier score, over that of the share alone."""
     kept = cases[~cases["source"].isin(without)]
-    return {"LABEL_DOUBT": fit_trust(np.stack(kept["signs"]), np.stack(kept["brier"]))[0]}
+    signs, brier, excess = (np.stack(kept[name]) for name in ("signs", "brier", "excess"))
+    # Users are misled by doing worse than the share and by being too sure, so both cost extra.
+    losses = brier + np.maximum(brier - 1, 0) + np.maximum(excess, 0) / 4
+    return {"LABEL_DOUBT": fit_trust(signs, losses)[0]}
 
 
 def score_labels(cases: pd.DataFrame, values: Values) -> Iterator[dict]:

@@ -119,7 +119,7 @@ def test_any_margins_are_matched_and_everything_is_nested(seed):
 
 
 @pytest.mark.parametrize(
-    ("options", "most"), [({}, 3), ({"alike": 50}, 4), ({"alike": 50, "lean": 0.5}, 5)]
+    ("options", "most"), [({}, 3), ({"alike": 50}, 4.5), ({"alike": 50, "lean": 0.5}, 4.5)]
 )
 def test_a_known_table_is_recovered_and_covered(options, most):
     errors, covered = [], []
@@ -142,7 +142,7 @@ def test_places_that_mislead_are_hedged():
     for _ in range(10):
         a, b = expit(rng.multivariate_normal([0, 0], [[0.5, 0.15], [0.15, 0.5]], 60)).T
         chances = np.column_stack([a * b, a * (1 - b), (1 - a) * b, (1 - a) * (1 - b)])
-        cells = rng.multinomial(100, chances).reshape(-1, 2, 2)
+        cells = rng.multinomial(120, chances).reshape(-1, 2, 2)
         models = [fit(cells.sum(axis=2), cells.sum(axis=1), hedge=on) for on in (True, False)]
         errors.append([misplaced(model.table_, cells.sum(axis=0)) for model in models])
     hedged, trusting = np.mean(errors, axis=0)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_integer, suggest
 from uncoarsen.core.encoding import FeatureEncoder, as_frame
+from uncoarsen.groups.inputs import group_codes
 
 Seed = int | np.random.Generator | None
 
@@ -42,19 +43,6 @@ def _labels(labels: Any) -> Floats:
             f"labels must be 0 or 1; got {wrong.tolist()[0]!r}. Code the positive class as 1."
         )
     return np.asarray(column.to_numpy(dtype=float))
-
-
-def _codes(groups: Any) -> NDArray[np.intp]:
-    column = pd.Series(groups)
-    codes, names = pd.factorize(column)
-    blank = [g for g, name in enumerate(names) if isinstance(name, str) and not name.strip()]
-    missing = np.flatnonzero(np.isin(codes, [-1, *blank]))
-    if len(missing):
-        raise ValueError(
-            f"The group at position {missing[0]} is missing. "
-            "Give every row a group, or drop the row."
-        )
-    return np.asarray(codes)
 
 
 def random_groups(n_rows: int, n_groups: int, random_state: Seed = None) -> NDArray[np.intp]:
@@ -181,7 +169,7 @@ def column_groups(X: Any, column: Any) -> NDArray[np.intp]:
     frame = as_frame(X)
     if column not in frame.columns:
         raise ValueError(f"X has no column {column!r}.{suggest(column, frame.columns)}")
-    codes = _codes(frame[column])
+    codes = group_codes(frame[column])[0]
     if len(np.unique(codes)) < 2:
         raise ValueError(f"Column {column!r} makes only one group. Choose a column that varies.")
     return codes
@@ -213,5 +201,5 @@ def group_shares(labels: Any, groups: Any) -> Floats:
             f"groups has shape {np.shape(groups)}, but there are {len(values)} labels. "
             "Give one group a row."
         )
-    codes = _codes(groups)
+    codes = group_codes(groups)[0]
     return np.asarray((np.bincount(codes, values) / np.bincount(codes))[codes], dtype=float)

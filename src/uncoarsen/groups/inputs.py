@@ -72,6 +72,19 @@ def _shares(y: Any, n_rows: int) -> Floats:
     return values
 
 
+def group_codes(groups: Any) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """Return each row's group, numbered in order of first appearance, and the groups' names."""
+    codes, uniques = pd.factorize(pd.Series(groups))
+    names = np.array(uniques.tolist(), dtype=object)
+    blank = [g for g, name in enumerate(names) if isinstance(name, str) and not name.strip()]
+    if (missing := np.isin(codes, [-1, *blank])).any():
+        raise ValueError(
+            f"The group at position {missing.argmax()} is missing. "
+            "Give every row a group, or drop the row."
+        )
+    return codes, names
+
+
 def check_shares(y: Any, groups: Any, n_rows: int) -> GroupShares:
     """Check each row's share and group, and collect them by group.
 
@@ -97,15 +110,7 @@ def check_shares(y: Any, groups: Any, n_rows: int) -> GroupShares:
     if groups is None:
         raise ValueError("groups is missing. Call fit(X, y, groups=...) with each row's group.")
     values = _shares(y, n_rows)
-    codes, uniques = pd.factorize(_column(groups, "groups", n_rows))
-    names = np.array(uniques.tolist(), dtype=object)
-    blank = [g for g, name in enumerate(names) if isinstance(name, str) and not name.strip()]
-    missing = np.isin(codes, [-1, *blank])
-    if missing.any():
-        raise ValueError(
-            f"The group at position {np.flatnonzero(missing)[0]} is missing. "
-            "Give every row a group, or drop the row."
-        )
+    codes, names = group_codes(_column(groups, "groups", n_rows))
     if len(names) < 2:
         raise ValueError(
             f"There is only one group ({', '.join(map(repr, names))}). "
