@@ -105,9 +105,11 @@ def fit_spread(cells: np.ndarray, least: list[float]) -> np.ndarray:
 def widened(spread: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """Scale the weights up until these cells, laid out as for `fit_spread`, are covered enough."""
     (mean, low, high, truth, _), variance = cells[:5], spread @ cells[5:]
+    # These cells chose the weights, and others are covered less often. So allow a standard error.
+    enough = LEVEL + np.sqrt(LEVEL * (1 - LEVEL) / len(truth))
     for factor in 1.02 ** np.arange(100):
         lower, upper = bounded_interval(mean, factor * variance, low, high, LEVEL)
-        if _inside(truth, np.floor(lower), np.ceil(upper)).mean() >= LEVEL:
+        if _inside(truth, np.floor(lower), np.ceil(upper)).mean() >= enough:
             break
     return factor * spread
 
