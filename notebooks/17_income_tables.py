@@ -22,7 +22,7 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 20  # Tables cut from each real variable
+repeats: int = 10  # Tables cut from each real variable
 respondents: int = 1000  # People in the simulated survey
 table: str = ""  # A file of your own to work on, with the columns area, band and count
 area: str = ""  # The area that is worked by hand; empty for the largest
@@ -337,12 +337,13 @@ chapter.table(
 
 # %% [markdown]
 # Read the table by rows. The midpoint rule does well where a tail happens to have the length that
-# it assumes, and is far off elsewhere. Pareto's law fails where a tail ends. The two learned models
-# are seldom far off, because they tell these cases apart.
+# it assumes, and is far off elsewhere. Pareto's law fails where a tail ends. Our line removes much
+# of their error with three numbers. Its intervals hold less often than it promised, because its few
+# lessons had no tail as long as that of the workers' incomes. That is why we test on other data.
 #
 # What no model can know is a surprise above the last edge. The house values stop at a cap, and a
-# few patients were tested many years after their coma. Two variables can give the same table, so an
-# interval is right 95% of the time across variables, and not for each one.
+# few fuels give far more heat than the rest would suggest. Two variables can give the same table, so
+# an interval can be right 95% of the time across variables, but not for each one.
 #
 # ## Against the exact incomes
 #
@@ -372,10 +373,15 @@ chapter.table(
 )
 
 # %% [markdown]
-# With this many bands, midpoints are hard to beat for the mean: their errors inside the closed bands
-# nearly cancel. The curve pays for the median, which midpoints can only round. For the mean and the
-# Gini, most of what remains is the open band. One very rich person moves a small area's mean, and
-# no count shows it. A known mean does, which is why it helps the Gini so much.
+# The curve pays for the median, which midpoints can only round. For the mean, midpoints are hard to
+# beat with this many bands, since their errors inside the closed bands nearly cancel. What remains
+# is the open band, and on the census states the midpoint rule guesses it better than the library.
+#
+# The first figure shows why. The band below 200,000 is nearly empty, and the open band is not. A
+# tail that thins out so slowly is usually very long, so the library expects that, and gives a wide
+# interval. But in these data most of the highest incomes are bunched a little above 300,000, near
+# where the midpoint rule puts them. Every state shares that surprise, so pooling them cannot reveal it. A
+# known mean does, which is why it helps the Gini so much.
 #
 # The [Benchmarks page](../book/manual/performance.md) makes the same test on all 3,221 US counties,
 # beside R's `binsmooth`.
@@ -396,8 +402,9 @@ chapter.table(
 )
 
 # %% [markdown]
-# A wide band is far from flat, so its midpoint is a poor guess at its mean, and midpoints also hide
-# all the inequality inside it. The fewer the bands, the more a curve is worth.
+# Every estimate suffers, and the midpoints' median most, since it can now take only a few values. A
+# known mean also helps less. It once settled the open band, but now the wide closed bands are in
+# doubt too, and one number cannot settle them all.
 #
 # ## What an interval should include
 #
@@ -441,6 +448,7 @@ chapter.figure(
 )
 
 # %% [markdown]
+# For the mean and the Gini, the open band outweighs sampling, and the two intervals hardly differ.
 # A larger survey shrinks the sampling error, but not the doubt about the curve. Beyond some size,
 # a better question is worth more than more respondents.
 #

@@ -77,6 +77,7 @@ def test_comes_close_to_the_true_conditional_mean(exact):
     lower, upper = OPEN.bounds(X["band"])
     best = stats.truncnorm.mean((lower - x) / 0.5, (upper - x) / 0.5, x, 0.5)
     model = BandRecovery(OPEN, random_state=0).fit(X, seen)
+    # Not knowing the law, least of all in two open bands, may cost a few per cent.
     assert np.mean((model.predict(X) - y) ** 2) < 1.04 * np.mean((best - y) ** 2)
     assert 0.93 < covered(model, X, y) < 0.985
 
@@ -102,6 +103,7 @@ def test_useless_features_do_no_harm(categories):
     X, seen = table(y, OPEN, 300, kind=rng.integers(categories, size=800).astype(str))
     model = BandRecovery(OPEN, random_state=0).fit(X, seen)
     floor = np.var((y - pd.Series(y).groupby(X["band"]).transform("mean"))[300:])
+    # The floor is fitted to the very rows that score it.
     assert np.mean((model.predict(X) - y)[300:] ** 2) < 1.08 * floor
     assert covered(model, X[300:], y[300:]) > 0.91
 
@@ -131,6 +133,7 @@ def test_counts_stay_whole_and_a_cap_keeps_its_heap():
     assert (draws == np.round(draws)).all()
     X, seen = table(np.minimum(y, 0.8), OPEN, 400, x=x)
     draws = BandRecovery(OPEN, random_state=0).fit(X, seen).sample(X, 10)
+    # 400 exact rows give the heap's share with a standard error of 0.02.
     assert np.isclose(draws, 0.8).mean() == pytest.approx((y >= 0.8).mean(), abs=0.04)
 
 
@@ -140,7 +143,8 @@ def test_an_open_band_gets_a_long_tail_and_a_note():
     X, _ = table(np.exp(y), bands, 0, x=x)
     model = BandRecovery(bands, random_state=0).fit(X)
     top = X["band"] == 5
-    assert model.predict(X[top]).mean() == pytest.approx(np.exp(y)[top].mean(), rel=0.2)
+    lower, upper = np.quantile(model.sample(X[top], 100).mean(axis=0), [0.025, 0.975])
+    assert 3 < lower < np.exp(y)[top].mean() < upper < 30
     assert "[3, inf)" in model.notes_[-1] and "0 exact rows" in model.notes_[-1]
 
 

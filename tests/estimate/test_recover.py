@@ -193,6 +193,13 @@ def test_the_mean_is_that_of_summarize_if_the_features_say_nothing(name):
     )
 
 
+def test_a_band_of_no_income_leaves_the_two_means_alike():
+    labels = ["No income", "$1-$249", "$250-$499", "$500-$749", "$750-$999", "$1,000 or more"]
+    frame = pd.DataFrame({"band": np.repeat(labels, [300, 140, 200, 170, 100, 90])})
+    mean = summarize(frame, "band")["estimate"][0]
+    assert recover(frame, "band").frame["estimate"].mean() == pytest.approx(mean, rel=0.01)
+
+
 def test_a_second_recovery_does_not_learn_from_the_first(release, recwarn):
     first = recover(release, "answer", exact="pay", draws=200).frame
     assert {warning.category for warning in recwarn} == {UncoarsenWarning}

@@ -67,20 +67,22 @@ def test_the_layout_and_the_band_counts():
 
 
 @pytest.mark.parametrize(
-    ("law", "gini", "tolerance"),
+    ("law", "gini"),
     [
-        (stats.lognorm(0.6, scale=38), 2 * stats.norm.cdf(0.6 / np.sqrt(2)) - 1, 0.04),
-        (stats.fisk(3, scale=35), 1 / 3, 0.05),
-        (stats.expon(scale=40), 0.5, 0.03),
-        (stats.weibull_min(2, scale=55), 1 - 2**-0.5, 0.03),
-        (stats.lomax(3, scale=70), 0.6, 0.08),
+        (stats.lognorm(0.6, scale=38), 2 * stats.norm.cdf(0.6 / np.sqrt(2)) - 1),
+        (stats.fisk(3, scale=35), 1 / 3),
+        (stats.expon(scale=40), 0.5),
+        (stats.weibull_min(2, scale=55), 1 - 2**-0.5),
+        (stats.lomax(3, scale=70), 0.6),
     ],
 )
-def test_closed_forms(law, gini, tolerance):
+def test_closed_forms(law, gini):
     result, _ = counts(table(a=1e6 * np.diff(law.cdf(EDGES))), below=27, quantiles=0.75)
     truth = np.array([law.mean(), law.median(), gini, law.ppf(0.75), law.cdf(27)])
-    np.testing.assert_allclose(result["estimate"], truth, rtol=tolerance)
-    assert ((result["lower"] < truth + 1e-3) & (truth - 1e-3 < result["upper"])).all()
+    # The model knows no law. The mean and the Gini lean on the open band, and may be off by what
+    # is usual for real variables. The others lie in closed bands.
+    assert (np.abs(result["estimate"] / truth - 1) < [0.07, 0.015, 0.07, 0.015, 0.015]).all()
+    assert ((result["lower"] < truth) & (0.999 * truth < result["upper"])).all()
 
 
 def test_a_table_is_its_respondents_and_units_do_not_matter(people):

@@ -29,7 +29,10 @@ _LOST_TO_THE_MEAN = 0.6
 # Exact values this many standard errors from the curve are not a sample of their band. Less is
 # needed where a band has this many times its due of the exact rows.
 _UNTYPICAL, _UNTYPICAL_IF_LOPSIDED, _LOPSIDED = 3.0, 2.0, 3.0
-_FEWEST_EXACT = 5
+# A few rows usually miss the far end of a tail, so their mean is this much noisier than the curve
+# implies, in variance.
+_TAIL_NOISE = 3.0
+_FEWEST_EXACT = 5  # Fewer rows are not called untypical.
 
 
 def whole_edges(edges: Floats, closed: str) -> Floats:
@@ -191,7 +194,7 @@ class Distribution:
         """
         band, n_bands = np.asarray(band), len(self.edges) - 1
         weights = np.ones(len(band)) if weights is None else weights
-        some = np.bincount(band, minlength=n_bands) >= _FEWEST_EXACT
+        some = np.bincount(band, minlength=n_bands) > 0
         at, total = (0 if group is None else group, band), np.bincount(band, weights, n_bands)[some]
         rows = total**2 / np.bincount(band, weights**2, n_bands)[some]
 
@@ -202,17 +205,16 @@ class Distribution:
         curves, frames = self.centre(), self._final_frames()
         typical = Frames(*(average(x[at]) for x in (frames.anchor, frames.reach, frames.bend)))
         odds, seen = (typical.odds(average(x)) for x in (curves.means[at], values))
-        gap = np.log(seen / odds).clip(-7, 7)
         within = average(((curves.values - curves.means[..., None]) ** 2 @ WEIGHTS)[at])
-        noise, prior = (
-            within / typical.pace(odds) ** 2 / rows,
-            average(_deviation(self._doubts)[at] ** 2),
+        noise = within / typical.pace(odds) ** 2 / rows * _TAIL_NOISE ** (1 - typical.bend)
+        prior = average(_deviation(self._doubts)[at] ** 2)
+        # The log of a tail's sample mean falls short by about half its variance.
+        gap = np.log(seen / odds).clip(-7, 7) + np.minimum(noise / _TAIL_NOISE, 1) / 2 * (
+            1 - typical.bend
         )
-        lopsided = (
-            rows / np.maximum(self.people.sum(axis=0)[some], 1)
-            > _LOPSIDED * rows.sum() / self.people.sum()
-        )
-        far = gap**2 > np.where(lopsided, _UNTYPICAL_IF_LOPSIDED, _UNTYPICAL) ** 2 * (prior + noise)
+        due = self.people.sum(axis=0)[some] * rows.sum() / self.people.sum()
+        limit = np.where(rows > _LOPSIDED * due, _UNTYPICAL_IF_LOPSIDED, _UNTYPICAL)
+        far = gap**2 > limit**2 * (prior + noise)
         gain, shift = np.zeros((2, n_bands))
         gain[some] = ~far * prior / (prior + noise)
         shift[some] = gain[some] * gap
@@ -223,7 +225,7 @@ class Distribution:
         doubts[..., 0, :] -= self._best[..., :1]
         doubts[..., 0, :] = best[..., :1] + np.sqrt(left)[..., None] * doubts[..., 0, :]
         common = self._common * (1 - gain) / np.maximum(left, 1e-9)
-        untypical = tuple(np.flatnonzero(some)[far].tolist())
+        untypical = tuple(np.flatnonzero(some)[far & (rows >= _FEWEST_EXACT)].tolist())
         return replace(self, _best=best, _doubts=doubts, _common=common, untypical=untypical)
 
     def meeting(

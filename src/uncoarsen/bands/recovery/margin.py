@@ -6,6 +6,7 @@ from scipy.special import ndtr, ndtri
 
 from uncoarsen.bands.designs import effective_rows
 from uncoarsen.bands.distribution import RANKS, Curves, Distribution
+from uncoarsen.bands.distribution.steadying import without_spikes
 from uncoarsen.bands.distribution.tally import Tally
 from uncoarsen.bands.recovery.curves import Curve
 from uncoarsen.core.arrays import Floats
@@ -16,7 +17,9 @@ SCORES = np.linspace(-3.7, 3.7, 75)
 _KEPT = 128  # Curves that stand for all the plausible ones
 _BEYOND = 3.2  # Past this score the best guess is drawn out, so that it holds the plausible curves.
 _HEAP_LEVEL = 0.85  # An interval reaches a heap on an edge as large as that of this many curves.
-WORTH = 10.0  # The learned shape of a band counts for this many exact rows.
+# The learned shape of a band counts for this many exact rows. An open band's rows have already set
+# its length, so it takes more to reshape it.
+WORTH, TAIL_WORTH = 10.0, 50.0
 
 
 class Margin:
@@ -51,13 +54,19 @@ class Margin:
         tally = Tally(edges, *bounds, weights / weights.sum(), np.zeros(len(weights), int), 1)
         shares = tally.spread(tally.guide(size))
         form = {"whole": whole, "closed": "left" if whole else closed, "population": True}
-        found = Distribution.fit(edges + whole / 2, shares, size, **form)  # type: ignore[arg-type]
-        if exact.any():
-            found = found.refined(codes[exact], values[exact], weights[exact])
-        self._edges, self._shares = edges, found.shares[0]
+        self._edges, self._shares = edges, (size * shares[0] + 0.5) / (size + shares.size / 2)
+        # A lowest band that is empty, or "No income", says nothing of the others, and is left flat.
+        spike = without_spikes(edges, shares + 1e-9)[0, 0] < shares[0, 0] / 4
+        skip = int(len(edges) > 3 and np.isfinite(edges[0]) and (spike or not shares[0, 0]))
+        counts, rows = size * shares[:, skip:], exact & (codes >= skip)
+        found = Distribution.fit(edges[skip:] + whole / 2, counts, **form)  # type: ignore[arg-type]
+        if rows.any():
+            found = found.refined(codes[rows] - skip, values[rows], weights[rows])
         drawn = found.draw(_KEPT, 0)
-        self.quantiles = _tabulate(found.centre())
-        others = np.array([_tabulate(drawn[at]) for at in np.argsort(drawn.means[:, 0, -1])])
+        curves = [found.centre(), *(drawn[at] for at in np.argsort(drawn.means[:, 0, -1]))]
+        flat = [np.interp(ndtr(SCORES), [0, 1], edges[:2])] if skip else []
+        tables = np.array([[*flat, *_tabulate(each)] for each in curves])
+        self.quantiles, others = tables[0], tables[1:]
         on_edge = np.array([(others == end[:, None]).sum(axis=-1) for end in _pairs(edges)])
         least, most = np.quantile(others, [0.02, 0.98], axis=0)
         ends = np.where(SCORES < 0, *np.sort([least, most, self.quantiles], axis=0)[[0, -1]])
@@ -71,7 +80,8 @@ class Margin:
         widths = np.diff(edges)
         self.open = np.ptp(self.quantiles[:, np.abs(SCORES) < 2.5], axis=1) < widths / 3
         self.open[1:-1] = False
-        left = np.sqrt(WORTH / (WORTH + np.bincount(codes[exact], minlength=len(widths))))
+        worth = np.where(self.open, TAIL_WORTH, WORTH)
+        left = np.sqrt(worth / (worth + np.bincount(codes[exact], minlength=len(widths))))
         self.plausible = (self.quantiles + left[:, None] * (others - self.quantiles)).swapaxes(0, 1)
         # Exact rows show their own heaps.
         shares_on_edge = np.r_[0, ndtr(SCORES)][

@@ -89,7 +89,8 @@ class Matching:
         lead = np.bincount(codes, fits[0] - fits[1], len(latent))
         seen = np.bincount(codes, minlength=len(latent))
         odds, signal = np.where(margin.open, *_WARP_ODDS), max(1 - noise**2, 0)
-        say = (expit(lead + odds) * (seen + signal) / (seen + 2))[:, None]
+        # The less noise the features leave, the more a single exact row shows of the curve.
+        say = (expit(lead + odds) * (1 - (2 - signal) / (2 + seen / noise)))[:, None]
         unmatched = warp.backward(latent)
         self._open = np.flatnonzero(margin.open).tolist()
         for band in self._open:

@@ -17,7 +17,7 @@ from uncoarsen.bands.recovery.heaps import Heaps
 from uncoarsen.bands.recovery.lattice import Lattice
 from uncoarsen.bands.recovery.learners import first_score
 from uncoarsen.bands.recovery.location import Location, censor_outliers
-from uncoarsen.bands.recovery.margin import Margin
+from uncoarsen.bands.recovery.margin import TAIL_WORTH, Margin
 from uncoarsen.bands.recovery.matching import Matching
 from uncoarsen.bands.recovery.refinement import Refinement
 from uncoarsen.bands.recovery.rows import RowMemory, row_keys
@@ -30,8 +30,6 @@ Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _MOST_WARP_ROWS = 4000
-# An open band's exact rows have already set its length. It takes this many to reshape it.
-_TAIL_WORTH = 50.0
 
 
 class Placed(NamedTuple):
@@ -142,7 +140,7 @@ class RecoverySteps:
         bounds = self._warp.forward(values - half), self._warp.forward(values + half)
         each = np.arange(len(edges) - 1)
         self._exact_rows = np.bincount(codes, minlength=len(each))
-        settled = np.where(self._is_open(each, each), _TAIL_WORTH, 0.0)
+        settled = np.where(self._is_open(each, each), TAIL_WORTH, 0.0)
         say = 1 - settled / np.maximum(self._exact_rows + settled, 1)
 
         def tails(shape: Shape, lower: Floats, upper: Floats) -> Tails:
