@@ -12,7 +12,6 @@ from uncoarsen.core.checks import check_choice
 from uncoarsen.core.encoding import FeatureEncoder
 from uncoarsen.core.estimators import seeded_clone
 from uncoarsen.groups.paper.fuzzy import TSKRegressor
-from uncoarsen.groups.paper.machines import SVR_TOLERANCE
 from uncoarsen.groups.paper.rbf import RBFNetworkRegressor
 from uncoarsen.groups.paper.scaling import SpreadEncoder
 
@@ -41,7 +40,7 @@ def make_regressor(
     if isinstance(regressor, str):
         defaults = _DEFAULTS[check_choice(regressor, "regressor", REGRESSORS), strategy]
         if regressor == "svr":
-            model = (SVC if labels else SVR)(tol=SVR_TOLERANCE, **defaults)
+            model = (SVC if labels else SVR)(tol=0.01, **defaults)
         else:
             kind = TSKRegressor if regressor == "tsk" else RBFNetworkRegressor
             model = kind(scale=False, random_state=random_state, **defaults)

@@ -15,7 +15,6 @@ from sklearn.svm import SVC, SVR
 from uncoarsen.core.arrays import Floats
 from uncoarsen.core.notices import notify
 
-SVR_TOLERANCE = 1e-2
 _STEPS = 10_000_000  # Without a limit, rounding in a nearly flat kernel can stall libsvm
 
 # The support rows, their weights, the intercept, and whether the steps ran out.
@@ -62,29 +61,16 @@ def _solver() -> Callable[..., _Fit]:
     return _private if agrees else _public
 
 
-def _dual(
+def svm_dual(
     kernel: Floats, targets: Floats, C: float, epsilon: float | None, tol: float
 ) -> tuple[Floats, float]:
+    """Return the weights and intercept of `SVR`, or with no `epsilon` of `SVC` on -1 and 1."""
     support, dual, intercept, unfinished = _solver()(kernel, targets, C, epsilon, tol)
     if unfinished:
         notify(f"The support vector machine did not converge with C={C:g}. Lower C.")
     weights = np.zeros(len(targets))
     weights[support.astype(np.intp)] = dual
     return weights, float(intercept)
-
-
-def svr_dual(
-    kernel: Floats, targets: Floats, C: float, epsilon: float, tol: float = SVR_TOLERANCE
-) -> tuple[Floats, float]:
-    """Return the weights and intercept of ``SVR(kernel="precomputed")``."""
-    return _dual(kernel, targets, C, epsilon, tol)
-
-
-def svc_dual(
-    kernel: Floats, labels: Floats, C: float, tol: float = SVR_TOLERANCE
-) -> tuple[Floats, float]:
-    """Return the weights and intercept of ``SVC(kernel="precomputed")``, for labels of -1 and 1."""
-    return _dual(kernel, labels, C, None, tol)
 
 
 def svr_dual_with_tolerances(
@@ -99,5 +85,5 @@ def svr_dual_with_tolerances(
     wide = 1e3 * (1 + np.ptp(targets) + tolerances.max())
     shift = wide - tolerances
     doubled = np.concatenate([targets + shift, targets - shift])
-    weights, intercept = svr_dual(np.tile(kernel, (2, 2)), doubled, C, wide, tol)
+    weights, intercept = svm_dual(np.tile(kernel, (2, 2)), doubled, C, wide, tol)
     return weights[:n] + weights[n:], intercept

@@ -18,7 +18,7 @@ from sklearn.base import clone, is_classifier
 from uncoarsen.core.arrays import Floats
 from uncoarsen.groups.paper import fuzzy, mean_kernel, rbf
 from uncoarsen.groups.paper.learners import model_scores
-from uncoarsen.groups.paper.machines import svc_dual, svr_dual, svr_dual_with_tolerances
+from uncoarsen.groups.paper.machines import svm_dual, svr_dual_with_tolerances
 from uncoarsen.groups.paper.scaling import group_means, standardise
 from uncoarsen.groups.paper.solvers import TubeRidge, ridge_path
 
@@ -108,11 +108,8 @@ def _svr(points: Points, settings: Sequence[Setting], folds: list[_Fold]) -> Non
             weights, intercepts = np.zeros((len(batch), len(kernel))), np.zeros((len(batch), 1))
             for i, position in enumerate(batch):
                 setting = settings[position]
-                C, tol = setting["C"], setting["tol"]
-                weights[i, fold.used], intercepts[i] = (
-                    svr_dual(part, fold.targets, C, setting["epsilon"], tol)
-                    if setting["epsilon"] is not None
-                    else svc_dual(part, fold.targets, C, tol)
+                weights[i, fold.used], intercepts[i] = svm_dual(
+                    part, fold.targets, setting["C"], setting["epsilon"], setting["tol"]
                 )
             fold.out[batch] = weights @ to_rows.T + intercepts
 

@@ -28,7 +28,6 @@ FOLD_TOLERANCE = 0.05
 class Trials:
     """Every setting tried, its held-out errors and labels, and the position of the best."""
 
-    axes: dict[str, Axis]
     settings: list[dict[str, Any]]
     errors: dict[str, Floats]
     calls: Floats  # Shape (training rows, settings)
@@ -136,7 +135,7 @@ class Search:
             if best < 0 or error[leader] < error[best]:
                 best = leader
             places = [place for place in _neighbours(tried[best], axes) if place not in tried]
-        return Trials(axes, settings, errors, calls, best)
+        return Trials(settings, errors, calls, best)
 
     @staticmethod
     def axes(estimator: Any, grid: str | Mapping[str, Sequence[Any]]) -> dict[str, Axis]:

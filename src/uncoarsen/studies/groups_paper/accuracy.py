@@ -70,18 +70,6 @@ def prepare_cell(
     return problem, Search(points, GroupFolds.deal(known, 5, state)), yardsticks
 
 
-def candidates() -> list[tuple[dict[str, str], Any]]:
-    """Return every classifier of the experiment, with the names of its row."""
-    found: list[tuple[dict[str, str], Any]] = [
-        ({"method": name, "strategy": strategy, "regressor": regressor}, kind(regressor, strategy))
-        for (name, kind), strategy, regressor in itertools.product(
-            METHODS.items(), STRATEGIES, REGRESSORS
-        )
-    ]
-    baseline = {"method": MEAN_KERNEL, "strategy": "groups", "regressor": MEAN_KERNEL}
-    return [*found, (baseline, GroupMeanKernelClassifier())]
-
-
 def evaluate(problem: GroupProblem, search: Search, estimator: Any, grid: str) -> dict[str, Any]:
     """Tune `estimator` on the shares, fit it, and score it on the test rows."""
     trials = search.tune(estimator, grid)
@@ -103,19 +91,26 @@ def evaluate(problem: GroupProblem, search: Search, estimator: Any, grid: str) -
     }
 
 
+def _untuned(problem: GroupProblem, model: Any, failure: str) -> dict[str, Any]:
+    """Score a classifier around the reader's own regressor, which has no grid to search."""
+    try:
+        with collected_notices():  # Draws with equal shares or labels are scored too
+            model.fit(problem.X_train, problem.shares, groups=problem.groups)
+        known, new = model.predict_score(problem.X_train), model.predict_score(problem.X_test)
+    except ValueError as error:
+        raise ValueError(
+            f"{failure} and the {model.strategy} strategy: {error} If it needs more rows, raise "
+            "the smallest of group_counts."
+        ) from error
+    cut = prevalence_cut(known, problem.shares.mean())
+    return {
+        "regressor": type(model.regressor).__name__,
+        "accuracy": problem.accuracy(model.predict(problem.X_test)),
+        "accuracy_at_prevalence": problem.accuracy(new >= cut),
+    }
+
+
 def accuracy_cell(
-    dataset: Source, seed: int, repeat: int, grouping: str, n_groups: int, grid: str, noise: float
-) -> list[dict[str, Any]]:
-    """Tune and score the eighteen classifiers and the group-mean kernel on one set of groups."""
-    problem, search, yardsticks = prepare_cell(dataset, seed, repeat, grouping, n_groups, noise)
-    common = {"dataset": str(dataset), **yardsticks}
-    return [
-        {**names, **common, **evaluate(problem, search, estimator, grid)}
-        for names, estimator in candidates()
-    ]
-
-
-def own_regressor_cell(
     dataset: Source,
     seed: int,
     repeat: int,
@@ -123,36 +118,28 @@ def own_regressor_cell(
     n_groups: int,
     grid: str,
     noise: float,
-    regressor: str,
+    regressor: str = "",
+    methods: Sequence[str] = (*METHODS, MEAN_KERNEL),
+    strategies: Sequence[str] = STRATEGIES,
 ) -> list[dict[str, Any]]:
-    """Score each method with the regressor at an import path, which has no grid to search."""
+    """Score `methods` on one set of groups, with the paper's regressors or else `regressor`."""
     problem, search, yardsticks = prepare_cell(dataset, seed, repeat, grouping, n_groups, noise)
-    common = {"dataset": str(dataset), **yardsticks}
     rows = []
-    for (method, kind), strategy in itertools.product(METHODS.items(), STRATEGIES):
-        model = kind(from_import_path(regressor), strategy)
-        try:
-            with collected_notices():  # Draws with equal shares or labels are scored too
-                model.fit(problem.X_train, problem.shares, groups=problem.groups)
-            known, new = model.predict_score(problem.X_train), model.predict_score(problem.X_test)
-        except ValueError as error:
-            raise ValueError(
-                f"{regressor} failed with {n_groups} {grouping} groups and the {strategy} "
-                f"strategy: {error} If it needs more rows, raise the smallest of group_counts."
-            ) from error
-        cut = prevalence_cut(known, problem.shares.mean())
-        rows.append(
-            {
-                "method": method,
-                "strategy": strategy,
-                "regressor": type(model.regressor).__name__,
-                **common,
-                "accuracy": problem.accuracy(model.predict(problem.X_test)),
-                "accuracy_at_prevalence": problem.accuracy(new >= cut),
-            }
-        )
-    names, kernel = candidates()[-1]
-    return [*rows, {**names, **common, **evaluate(problem, search, kernel, grid)}]
+    for method in methods:
+        variants = itertools.product(strategies, [regressor] if regressor else REGRESSORS)
+        for strategy, name in [("groups", MEAN_KERNEL)] if method == MEAN_KERNEL else variants:
+            if method == MEAN_KERNEL:
+                scores = evaluate(problem, search, GroupMeanKernelClassifier(), grid)
+            elif regressor:
+                model = METHODS[method](from_import_path(name), strategy)
+                scores = _untuned(
+                    problem, model, f"{name} failed with {n_groups} {grouping} groups"
+                )
+            else:
+                scores = evaluate(problem, search, METHODS[method](name, strategy), grid)
+            names = {"method": method, "strategy": strategy, "regressor": name}
+            rows.append({**names, "dataset": str(dataset), **yardsticks, **scores})
+    return rows
 
 
 def group_cells(
@@ -208,9 +195,7 @@ def accuracy_study(
     if regressor:
         TransductiveClassifier(from_import_path(regressor))._model()  # Fail before any work
         todo = [{**cell, "regressor": regressor} for cell in todo]
-        # The cache follows scikit-learn's version, but cannot see edits to anyone else's code.
-        tracked = regressor.startswith("sklearn.")
-        found = run_cells(own_regressor_cell, todo, cache=tracked, label="classifiers")
-    else:
-        found = run_cells(accuracy_cell, todo, label="tuned classifiers")
+    # The cache follows scikit-learn's version, but cannot see edits to anyone else's code.
+    tracked = not regressor or regressor.startswith("sklearn.")
+    found = run_cells(accuracy_cell, todo, cache=tracked, label="classifiers")
     return found if hard_labels else found[found["method"] != HARD_LABELS].reset_index(drop=True)

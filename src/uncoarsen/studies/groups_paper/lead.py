@@ -1,28 +1,14 @@
 """Further repeats of the noisiest comparison: against hard labels, on the moons' random groups."""
 
 import itertools
-from typing import Any
 
 import pandas as pd
 
 from uncoarsen.core.checks import check_integer
 from uncoarsen.core.runner import run_cells
 from uncoarsen.groups.paper.transductive import STRATEGIES
-from uncoarsen.studies.groups_paper.accuracy import HARD_LABELS, candidates, evaluate, prepare_cell
+from uncoarsen.studies.groups_paper.accuracy import HARD_LABELS, accuracy_cell
 from uncoarsen.studies.groups_paper.data import FEW, MANY
-
-
-def lead_cell(
-    seed: int, repeat: int, n_groups: int, strategy: str, grid: str, noise: float
-) -> list[dict[str, Any]]:
-    """Score only the transductive method and hard labels, on random groups of the moons."""
-    problem, search, yardsticks = prepare_cell("moons", seed, repeat, "random", n_groups, noise)
-    common = {"dataset": "moons", "grouping": "random", **yardsticks}
-    return [
-        {**names, **common, **evaluate(problem, search, estimator, grid)}
-        for names, estimator in candidates()
-        if names["strategy"] == strategy and names["method"] in ("transductive", HARD_LABELS)
-    ]
 
 
 def with_more_repeats(study: pd.DataFrame, extra_repeats: int) -> pd.DataFrame:
@@ -32,12 +18,13 @@ def with_more_repeats(study: pd.DataFrame, extra_repeats: int) -> pd.DataFrame:
     short of many for abstraction.
     """
     same = study[["seed", "grid", "noise"]].to_dict("records")[0]
+    same |= {"dataset": "moons", "grouping": "random", "methods": ("transductive", HARD_LABELS)}
     first = study["repeat"].max() + 1
     repeats = range(first, first + check_integer(extra_repeats, "extra_repeats", minimum=0))
     todo = [
-        {**same, "repeat": r, "n_groups": n, "strategy": s}
+        {**same, "repeat": r, "n_groups": n, "strategies": (s,)}
         for r, n, s in itertools.product(repeats, sorted(set(study["n_groups"])), STRATEGIES)
         if (n <= FEW if s == "concrete" else n < MANY)
     ]
-    further = [run_cells(lead_cell, todo, label="further repeats")] if todo else []
+    further = [run_cells(accuracy_cell, todo, label="further repeats")] if todo else []
     return pd.concat([study, *further], ignore_index=True)
