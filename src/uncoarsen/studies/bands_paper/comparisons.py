@@ -82,14 +82,12 @@ def gains(results: pd.DataFrame, new: str, old: str, by: Sequence[str]) -> pd.Da
     Returns
     -------
     DataFrame
-        `by`, ``reading``, ``repeat`` and three measures: ``gain``, the share of the old model's
-        out-of-sample MSE that the new one removes; ``gain_in``, the same in sample; and
-        ``r2_gain``, the rise in out-of-sample R².
+        `by`, ``reading``, ``repeat`` and two measures: ``gain``, the share of the old model's
+        out-of-sample MSE that the new one removes, and ``r2_gain``, the rise in out-of-sample R².
     """
     both = side_by_side(results, new, old, by)
     return both[[*by, "reading", "repeat"]].assign(
         gain=1 - both["mse_out"] / both["mse_out_old"],
-        gain_in=1 - both["mse_in"] / both["mse_in_old"],
         r2_gain=both["r2_out"] - both["r2_out_old"],
     )
 

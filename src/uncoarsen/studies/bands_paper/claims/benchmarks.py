@@ -74,9 +74,8 @@ def benchmark_statements(results: pd.DataFrame, judge: Judge) -> list[Claim]:
         *often(
             "5.2",
             "On real data, model 3 improves clearly on model 1.",
-            _gains(results, "model 3", "model 1"),
+            _gains(results, "model 3", "model 1").drop(columns="reading"),
             cut("model 3", "model 1", SIGNIFICANT),
-            readings=False,
             exhibit="table6_out",
         ),
         *often(
@@ -122,7 +121,6 @@ def _same_data(described: pd.DataFrame, judge: Judge) -> list[Claim]:
             Bar(high=1e-4),
             lambda gap: number(gap, 1),
         ),
-        readings=False,
         quantifier=ALWAYS,
         by=["dataset"],
         over="data sets",
@@ -162,9 +160,8 @@ def benchmark_claims(
         *judge(
             "5.2",
             "Models 1 and 3 have the out-of-sample errors of Table 6 on California and Bike.",
-            against_printed(large, 6, ["model 1", "model 3"]),
+            against_printed(large, 6, ["model 1", "model 3"]).drop(columns="reading"),
             MATCH,
-            readings=False,
             quantifier=ALWAYS,
             by=[*_SETTING, "model"],
             over="data sets, shares and models",
@@ -174,7 +171,7 @@ def benchmark_claims(
     ]
 
 
-def warning_claims(unseen: pd.DataFrame, exhibit: str, departure: str = "") -> list[Claim]:
+def warning_claims(unseen: pd.DataFrame, exhibit: str) -> list[Claim]:
     """Judge the paper's warning by what an outsider can guess, from `unseen.unseen_study`.
 
     A warning is true if any outsider can do what it says, so this one has the book's own method.
@@ -182,12 +179,11 @@ def warning_claims(unseen: pd.DataFrame, exhibit: str, departure: str = "") -> l
     """
     errors = unseen[unseen["share"] > 0].pivot_table("mse", [*_SETTING, "repeat"], "model")
     cuts = (1 - errors["BandRecovery"] / errors["band mean"]).rename("gain").reset_index()
-    return Judge(departure)(
+    return Judge()(
         "1",
         "With a few exact values, an outsider can guess a banded value better than its band tells.",
         cuts,
         cut("BandRecovery", "the band mean", BETTER),
-        readings=False,
         quantifier=OFTEN,
         by=_SETTING,
         over=_OVER,

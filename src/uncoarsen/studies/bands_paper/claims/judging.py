@@ -7,6 +7,7 @@ statement is judged *on average*.
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -85,35 +86,21 @@ class Judge:
     printed: bool = False
 
     def __call__(
-        self,
-        section: str,
-        claim: str,
-        results: pd.DataFrame,
-        *measures: Measure,
-        readings: bool = True,
-        **options: Any,
+        self, section: str, claim: str, results: pd.DataFrame, *measures: Measure, **options: Any
     ) -> list[Claim]:
-        """Return one claim for each reading, or one in all. `options` go to `rules.judge`."""
+        """Return one claim for each ``reading``, or one in all. `options` go to `rules.judge`."""
         lacking = "This run lacks some of the settings concerned." if results.empty else ""
         options.setdefault("centre", "exact" if self.printed else "median")
         options["departure"] = self.departure or lacking
         if self.printed and "over" in options and "quantifier" not in options:
             # As in the rerun, so that one wild entry cannot decide an average.
             results = results.median(numeric_only=True).to_frame().T
-        if not readings or self.printed:
-            return [judge("bands", section, claim, results, *measures, **options)]
+        judged = partial(judge, "bands", section, claim, **options)
+        if self.printed or "reading" not in results:
+            return [judged(results, *measures)]
         return [
-            judge(
-                "bands",
-                section,
-                claim,
-                results[results["reading"] == reading],
-                *measures,
-                reading=reading,
-                main=reading == READINGS[0],
-                **options,
-            )
-            for reading in READINGS
+            judged(results[results["reading"] == r], *measures, reading=r, main=r == READINGS[0])
+            for r in READINGS
         ]
 
 

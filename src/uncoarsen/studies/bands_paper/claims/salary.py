@@ -65,9 +65,8 @@ def salary_claims(results: pd.DataFrame) -> list[Claim]:
         *judge(
             "4.2",
             "Models 1 and 3 have the out-of-sample R² of Table 3.",
-            against_printed(rows, 3, ["model 1", "model 3"]),
+            against_printed(rows, 3, ["model 1", "model 3"]).drop(columns="reading"),
             Measure("r2_off", "excess of our R² over the printed one", Bar(-0.03, 0.03), in_points),
-            readings=False,
             quantifier=ALWAYS,
             by=[*_SETTING, "model"],
             over="data sets, shares and models",
