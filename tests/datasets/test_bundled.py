@@ -53,7 +53,7 @@ def test_an_altered_file_is_refused(tmp_path, monkeypatch):
     (tmp_path / "heart.csv.gz").write_bytes(gzip.compress(b"age\n1\n"))
     monkeypatch.setattr(bundled, "_FOLDER", tmp_path)
     with pytest.raises(OSError, match="checksum"):
-        bundled._read.__wrapped__("heart")
+        load("heart")
 
 
 def test_north_carolinas_true_tables_have_the_published_margins():

@@ -21,10 +21,7 @@ The experiment is that of Part II: two thirds of the rows are published as the s
 or 150 random groups, and the other third is the test. Every table is reported.
 """
 
-from functools import cache
 from pathlib import Path
-
-import pandas as pd
 
 from uncoarsen.core.checks import check_choice
 from uncoarsen.datasets.bundled import Dataset, read_checked
@@ -110,11 +107,6 @@ CARDS = {
 }
 
 
-@cache
-def _read(name: str) -> pd.DataFrame:
-    return read_checked(_FOLDER / f"{name}.csv.gz")
-
-
 def load_fresh(name: str) -> Dataset:
     """Load one of the data sets in `CARDS`.
 
@@ -125,4 +117,4 @@ def load_fresh(name: str) -> Dataset:
     ((753, 7), 325)
     """
     check_choice(name, "The data set", CARDS)
-    return Dataset(name, _read(name).copy(), CARDS[name])
+    return Dataset(name, read_checked(_FOLDER / f"{name}.csv.gz").copy(), CARDS[name])

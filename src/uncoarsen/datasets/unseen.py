@@ -93,4 +93,4 @@ def load_unseen(name: str) -> Dataset:
     (397, 5)
     """
     check_choice(name, "The data set", CARDS)
-    return Dataset(name, read_checked(_FOLDER / f"{name}.csv.gz"), CARDS[name])
+    return Dataset(name, read_checked(_FOLDER / f"{name}.csv.gz").copy(), CARDS[name])

@@ -10,7 +10,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from uncoarsen.figures.theme import BLUE, LIGHT, RED, new_figure, shared_legend
 
 
-def fitted_distributions(slices: pd.DataFrame, subject: str, columns: int = 3) -> Figure:
+def fitted_distributions(slices: pd.DataFrame, subject: str) -> Figure:
     """Draw each group's bands as bars, and its fitted density as a line.
 
     Parameters
@@ -19,11 +19,9 @@ def fitted_distributions(slices: pd.DataFrame, subject: str, columns: int = 3) -
         Narrow slices of the bands: ``group``, ``band``, ``start``, ``end``, ``share`` and ``open``.
     subject : str
         What the values are.
-    columns : int, default=3
-        The most panels side by side.
     """
     groups = list(slices.groupby("group", sort=False))
-    columns = min(columns, 2 if len(groups) == 4 else len(groups))
+    columns = min(3, 2 if len(groups) == 4 else len(groups))
     rows = -(-len(groups) // columns)
     figure, panels = new_figure(rows, columns, height=1.1 + 2 * rows, sharex=True, squeeze=False)
     for axes, (name, own) in zip(panels.flat, groups, strict=False):

@@ -54,9 +54,9 @@ def plus_minus(mean: float, spread: float, decimals: int = 1) -> str:
     return text if math.isnan(spread) else f"{text} ± {spread:.{decimals}f}"
 
 
-def listing(items: Iterable[object], empty: str = "none") -> str:
+def listing(items: Iterable[object]) -> str:
     """Join items as a sentence does: ``'a, b and c'``."""
     words = [str(item) for item in items]
     if len(words) < 2:
-        return words[0] if words else empty
+        return words[0] if words else "none"
     return f"{', '.join(words[:-1])} and {words[-1]}"

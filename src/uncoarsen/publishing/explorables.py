@@ -34,19 +34,17 @@ _OPTIONS = {
 
 
 def _outsider(name: str, row: dict[str, Any]) -> str:
-    """Say what the outsider already knows. A table from an older chapter lacks the numbers."""
+    """Say what the outsider already knows."""
     if name == "bands":
-        close = f"within {100 * row['tolerance']:g}% of" if "tolerance" in row else "close to"
         return (
             "This outsider already knows each worker's education, experience, region and other "
             "public columns, the quartiles of all wages, and as many exact wages as you choose. A "
-            f"guess is right when it is {close} the true wage."
+            f"guess is right when it is within {100 * row['tolerance']:g}% of the true wage."
         )
-    known = f"{row['known_labels']:,}" if "known_labels" in row else "a sample of"
     return (
         "This outsider already knows each voter's age, sex, education, race, income and religious "
-        f"habits, who is in which group, the overall result and {known} people's votes. Those "
-        "votes show how large groups lean, even without the release."
+        f"habits, who is in which group, the overall result and {row['known_labels']:,} people's "
+        "votes. Those votes show how large groups lean, even without the release."
     )
 
 

@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,24 +44,11 @@ def kernel_class(folder: Path, environment: dict[str, str]) -> type[AsyncKernelM
     return Kernel
 
 
-def kill_tree(process: psutil.Process) -> None:
-    """Kill a process and all its descendants."""
-    try:
-        family = [process, *process.children(recursive=True)]
-    except psutil.NoSuchProcess:
-        return
-    for member in family:
-        try:
-            member.kill()
-        except psutil.NoSuchProcess:
-            continue
-
-
 def kill_kernels() -> None:
-    """Kill every kernel that this process started."""
+    """Kill every kernel that this process started, and all their descendants."""
     for child in psutil.Process().children():
-        try:
+        with suppress(psutil.Error):
             if "ipykernel_launcher" in child.cmdline():
-                kill_tree(child)
-        except psutil.Error:
-            continue
+                for member in [child, *child.children(recursive=True)]:
+                    with suppress(psutil.NoSuchProcess):
+                        member.kill()

@@ -107,17 +107,6 @@ class Findings:
         return pd.concat(parts, ignore_index=True)
 
 
-def _run_chapters(book: Book, profile: str, overrides: dict[str, Any]) -> list[Run]:
-    runs = [
-        plan(book, name, profile, overrides)
-        for name in book.chapters
-        if paper_of(name) or name == _WARNING
-    ]
-    with Progress("Running the chapters", len(runs)) as progress:
-        execute(book, runs, finished=lambda run: progress.advance())
-    return runs
-
-
 def _by_section(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
     frame = pd.DataFrame(rows, columns=columns)
     order = frame["section"].where(frame["section"].str.match(r"\d"), "")
@@ -130,7 +119,10 @@ def gather(seed: int, profile: str = "quick") -> Findings:
     book = Book.nearest()
     # The book's own seed means the pages as built, even one that was given a seed of its own.
     overrides = {} if seed == book.parameters(SCORECARD, profile)["seed"] else {"seed": seed}
-    runs = _run_chapters(book, profile, overrides)
+    judging = [name for name in book.chapters if paper_of(name) or name == _WARNING]
+    runs = [plan(book, name, profile, overrides) for name in judging]
+    with Progress("Running the chapters", len(runs)) as progress:
+        execute(book, runs, finished=lambda run: progress.advance())
     claims = [
         claim | {"chapter": run.name, "statement": claim["claim"], "claim": distinct_text(claim)}
         for run in runs
@@ -172,14 +164,13 @@ def _places(run: Run, known: list[str]) -> list[tuple[str, str, str, str]]:
     return found
 
 
-def paper_map(book: Book | None = None, *, runs: list[Run] | None = None) -> pd.DataFrame:
+def paper_map(runs: list[Run]) -> pd.DataFrame:
     """Return each section, figure and table of both papers with its places in the book.
 
-    An item with several places has several rows. One with none has a missing ``chapter``. The
-    places come from `runs`, or else from the quick profile's chapters, which are run if need be.
+    An item with several places has several rows. One with none has a missing ``chapter``.
     """
     contents, places = paper_contents(), []
-    for run in runs or _run_chapters(book or Book.nearest(), "quick", {}):
+    for run in runs:
         paper = paper_of(run.name)
         known = contents.loc[contents["paper"] == paper, "item"].tolist()
         places += [(paper, run.name, *place) for place in _places(run, known)]

@@ -26,8 +26,8 @@ def exhibit_link(claim: Mapping[str, Any], page: str = "") -> str:
     return f"[{claim['exhibit_label']}]({page}#{claim['anchor']})"
 
 
-def _evidence(claim: Mapping[str, Any], page: str) -> str:
-    link = exhibit_link(claim, page)
+def _evidence(claim: Mapping[str, Any]) -> str:
+    link = exhibit_link(claim)
     return literal(claim["evidence"]) + (f" See {link}." if link else "")
 
 
@@ -36,21 +36,19 @@ def folded(summary: str, text: str) -> str:
     return f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>"
 
 
-def claim_markdown(
-    main: Mapping[str, Any], others: Sequence[Mapping[str, Any]], page: str = ""
-) -> str:
+def claim_markdown(main: Mapping[str, Any], others: Sequence[Mapping[str, Any]]) -> str:
     """Return a claim with its main verdict, and folded beneath it the rule and the `others`."""
     more = [f"*Rule.* {literal(main['rule'])}"]
     if others:
         more.append(f"*The reading above:* {literal(reading_name(main['reading']))}.")
     more += [
         f"*Reading: {literal(reading_name(row['reading']))}.* "
-        f"**{row['verdict'].capitalize()}.** {_evidence(row, page)}"
+        f"**{row['verdict'].capitalize()}.** {_evidence(row)}"
         for row in others
     ]
     blocks = [
         f"**Claim ({literal(section_name(main['section']))}).** {literal(main['claim'])}",
-        f"**Verdict: {main['verdict']}.** {_evidence(main, page)}",
+        f"**Verdict: {main['verdict']}.** {_evidence(main)}",
         folded("The rule, and other readings" if others else "The rule", "\n\n".join(more)),
     ]
     return "\n\n".join(blocks)
