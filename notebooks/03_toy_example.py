@@ -21,7 +21,7 @@
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
-repeats: int = 20  # Fresh draws of the data for each setting
+repeats: int = 30  # Fresh draws of the data for each setting
 shares: list = [0.05, 0.2, 0.5, 0.8]  # Shares of exact rows
 noise: float = 1.0  # Standard deviation of the noise
 scheduler: str = ""  # Address of a Dask scheduler; empty for this machine
