@@ -8,7 +8,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from uncoarsen.publishing.execute import Run
-from uncoarsen.publishing.records import anchor, records
+from uncoarsen.publishing.records import anchor
 from uncoarsen.publishing.sources import set_parameters, tags
 
 FIGURES = "_build/figures"
@@ -125,8 +125,14 @@ def _cell(chapter: str, cell: NotebookNode) -> list[str]:
 
 def _opening(run: Run, profile: str, cells: list[NotebookNode]) -> list[str]:
     """Return the answer, then the profile, the download and the parameters in force."""
-    answers = records(run.notebook, "answer")
-    blocks = [fence("{div} answer", f"**Answer.** {record['text']}") for record in answers]
+    found = (
+        o.get("metadata", {}).get("uncoarsen", {}) for c in cells for o in c.get("outputs", [])
+    )
+    blocks = [
+        fence("{div} answer", f"**Answer.** {record['text']}")
+        for record in found
+        if record.get("kind") == "answer"
+    ]
     values = run.parameters
     facts = ", ".join(f"`{key} = {values[key]}`" for key in ("seed", "repeats") if key in values)
     download = (
