@@ -121,12 +121,12 @@ def learn_from_sample(
     target = known.forward(values)
     linear = ridge(public.matrix, target)
     recovered = _recovered(public, NO_BANDS, np.zeros(len(rows)), np.arange(size), values, seed)
-    scores = [linear, known.forward(recovered)]
-    straight, curved = np.std(np.array(scores)[:, :size] - target, axis=1)
+    scores = [linear, *known.forward(np.array([ridge(public.matrix, values), recovered]))]
+    straight, _, curved = np.std(np.array(scores)[:, :size] - target, axis=1)
     if size >= _FEWEST_FOR_BOOSTING and curved < _WORTH_BOOSTING * straight:
         scores.append(_boosted(public.matrix, target, seed))
     # `BandRecovery` has already used the levels, so its residuals would not show that they tell.
-    without_levels = blend(np.column_stack(scores[:1] + scores[2:]), target)
+    without_levels = blend(np.column_stack(scores[:2] + scores[3:]), target)
     if (level := telling_level(public, target - without_levels[:size])) is not None:
         mates = np.bincount(level[:size], minlength=level.max() + 1)[level]
         met = mates > (np.arange(len(rows)) < size)
