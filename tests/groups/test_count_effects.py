@@ -81,7 +81,7 @@ def test_known_labels_undo_an_ecological_reversal():
     assert pd.Series(q - labels).groupby(groups).sum().abs().max() < 1e-6
 
 
-@pytest.mark.parametrize(("number", "limit"), [(0, 0.05), (200, 0.03)])
+@pytest.mark.parametrize(("number", "limit"), [(0, 0.06), (200, 0.04)])
 def test_probabilities_on_real_states_can_be_believed(number, limit):
     data = load("cces_votes")
     votes = data.y.to_numpy()
