@@ -15,7 +15,7 @@ import pytest
 
 from uncoarsen.cli import main
 from uncoarsen.core.notices import collected_notices
-from uncoarsen.publishing.course import confinement
+from uncoarsen.publishing.course import confinement, marking
 from uncoarsen.publishing.course.copying import ANSWER_PROMPT
 from uncoarsen.publishing.course.marking import mark
 
@@ -88,6 +88,64 @@ def test_a_cell_that_hangs_or_crashes_is_named_and_costs_no_later_exercise(book,
     assert "Try &lt;b&gt;two" in page and "needs the function triple" in page
 
 
+@pytest.fixture
+def marked(book, tmp_path, monkeypatch):
+    """Mark with a roster and a written exercise, and run no notebook."""
+    monkeypatch.setattr(marking, "run_submission", lambda item, *_: item)
+    with open(book.root / "checks" / "chapter01.py", "a") as checks:
+        checks.write("worth('1.6', 3)")
+    with open(book.root / "notebooks" / f"{book.chapters[0]}.py", "a") as chapter:
+        for number in (5, 6):
+            chapter.write(f"\n# %% [markdown]\n# ### Exercise 1.{number}\n#\n# Why\n# so?\n")
+    (tmp_path / "seeds.csv").write_text('student,seed\n"Adams, Kim",1\nBo Lee,2\nPat Cruz,3')
+    files = {name: tmp_path / f"{name}.csv" for name in ("seeds", "written")}
+
+    def marked():
+        options = {"source": book, "unconfined": True, "jobs": 1, "feedback": tmp_path / "pages"}
+        with collected_notices() as notices:
+            marks = mark(tmp_path / "in", **options, **files)
+        return marks.set_index("student"), "\n".join(notices)
+
+    return marked
+
+
+def test_a_student_has_one_row_under_the_rosters_name_and_no_version_is_hidden(marked, tmp_path):
+    hand_in(tmp_path / "in" / "adamskim_1_555_01_first.ipynb", "### Exercise 1.6", "Old.")
+    hand_in(tmp_path / "in" / "Kim Adams_01_first.ipynb", "### Exercise 1.6", "New.")
+    for path in (tmp_path / "in").iterdir():
+        path.write_text(path.read_text().replace("1.6", "1.6\\n\\nWhy\\nso?"))
+    assert marked()[0].index.tolist() == ["Adams, Kim", "Bo Lee", "Pat Cruz"]
+    page = (tmp_path / "pages" / "answers.html").read_text()
+    assert "In Kim Adams_01_first.ipynb:\nNew." in page and "555_01_first.ipynb:\nOld." in page
+    assert "Bo Lee; Pat Cruz" in page and "Why so?" in page
+    assert page.index("Exercise 1.6") < page.index("Exercise 1.5")
+    assert pd.read_csv(tmp_path / "written.csv")["exercise"][0] == "exercise 1.6"
+
+
+def test_work_that_came_as_a_pdf_is_named_and_can_be_marked_by_hand(marked, tmp_path):
+    hand_in(tmp_path / "in" / "adamskim_1_555_01_first.ipynb", "1")
+    (tmp_path / "in" / "leebo_2_556_scan.pdf").write_bytes(b"%PDF")
+    marks, said = marked()
+    assert "scan.pdf holds no notebook" in said
+    assert marks["exercise 1.6"].isna().tolist() == [True, True, False]
+    with open(tmp_path / "written.csv", "a") as sheet:
+        sheet.write("Bo Lee,exercise 1.8,,0.5,Read from the scan.")
+    marks, said = marked()
+    assert marks.loc["Bo Lee", ["total", "out_of"]].tolist() == [0.5, 5] and "not used" not in said
+    assert "from the scan" in (tmp_path / "pages" / "students" / "Bo_Lee.html").read_text()
+
+
+def test_nobody_is_left_out_or_merged_in_silence(marked, tmp_path):
+    for name, seed in (("kim", 1), ("bo", 2)):
+        cell = nbformat.v4.new_code_cell(f"seed: int = {seed}  # Seed")
+        cell.metadata["tags"] = ["parameters"]
+        (folder := tmp_path / "in" / "Monday" / name).mkdir(parents=True)
+        nbformat.write(nbformat.v4.new_notebook(cells=[cell]), folder / "01_first.ipynb")
+    marks, said = marked()
+    assert marks.index.tolist() == ["Monday"]
+    assert "of Monday have different seeds" in said and "the row of Pat Cruz" in said
+
+
 def test_a_public_checks_rule_on_method_still_holds(tmp_path):
     cheat = """
 import numpy as np
@@ -137,7 +195,8 @@ def test_confined_code_reaches_nothing_of_the_instructors(bubblewrap, book, tmp_
             *(f"{source}; got.append({i})" for i, source in enumerate(tries)),
             "def double(x): raise OSError(f'reached {got}')",
         )
-        marks = mark(tmp_path / "in", source=book, feedback=tmp_path / "pages")
+        with collected_notices():
+            marks = mark(tmp_path / "in", source=book, feedback=tmp_path / "pages")
     assert marks.set_index("student")["total"].to_dict() == {"a": 1, "b": 0}
     assert "reached []" in (tmp_path / "pages" / "students" / "a.html").read_text()
     assert diary.read_text() == "mine"
@@ -180,13 +239,13 @@ def test_gradescope_always_gets_its_file(book, tmp_path):
 
 def test_the_manuals_assignment_from_writing_to_handing_back(root, tmp_path):
     manual = (root / "book" / "manual" / "teaching.md").read_text(encoding="utf-8")
-    *blocks, marking = re.findall(
+    *blocks, command = re.findall(
         r"^```bash\n(.*?)^```", manual.split("## A graded")[1], re.M | re.S
     )
     try:
         confinement.Confinement(True).check()
     except ValueError:
-        marking = f"{marking.strip()} --unconfined"
+        command = f"{command.strip()} --unconfined"
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def run(script):
@@ -223,7 +282,7 @@ def test_the_manuals_assignment_from_writing_to_handing_back(root, tmp_path):
             cell.source = text.replace("return None", f"return {code}")
         nbformat.write(notebook, tmp_path / "submissions" / f"{student}.ipynb")
 
-    run(marking)
+    run(command)
     marks = pd.read_csv(tmp_path / "marks.csv", index_col="student")
     assert marks["total"].to_dict() == {"student-a": 6, "student-b": 4, "student-c": 0, "absent": 0}
     assert marks["exercise 1.8"].isna().sum() == 3 and "was assigned" in marks["notes"]["student-c"]
@@ -235,7 +294,7 @@ def test_the_manuals_assignment_from_writing_to_handing_back(root, tmp_path):
     sheet.loc[row, ["mark", "comment"]] = [1.5, "Say <why>."]
     sheet.to_csv(tmp_path / "marks_written.csv", index=False)
     entered = (tmp_path / "marks_written.csv").read_bytes()
-    run(marking)
+    run(command)
     marks = pd.read_csv(tmp_path / "marks.csv", index_col="student")
     assert marks.loc["student-b", ["total", "out_of"]].tolist() == [5.5, 9]
     page = (tmp_path / "marks_feedback" / "students" / "student-b.html").read_text(encoding="utf-8")

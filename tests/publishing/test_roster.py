@@ -17,6 +17,7 @@ def test_rosters_as_editors_save_them(tmp_path, encoding):
         "Name\na, one\n\nb\n",
         'id,Student,email\n1,"a, one",a@example.org\n,,\n2,b,\n',
         "Statistics 2\n\nid;full_name\r\n1;a, one\r\n2;b\r\n",
+        'Student,ID\n    Points Possible,\n"a, one",1\nb,2\n',
         "name\tseat\ra, one\t4\rb\t5\r",
     ],
 )

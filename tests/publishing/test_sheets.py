@@ -5,12 +5,13 @@ from uncoarsen.publishing.course.sheets import WrittenMarks, read_seeds
 
 
 def test_seeds_are_found_under_the_names_that_platforms_give(tmp_path):
-    rows = ["Kim Adams,1", '"Núñez, Ana María",2', "Lee Bo,3", "Bo Lee,4", "007,5", "Absent,6"]
+    listed = ["Kim Adams", "Núñez, Ana María", "Lee Bo", "Bo Lee", "7", "Łukasz Ødegård", "李明"]
+    rows = [f'"{name}",{seed}' for seed, name in enumerate(listed)]
     (path := tmp_path / "seeds.csv").write_text("\n".join(["student,seed", *rows]), "utf-8-sig")
-    students = ["adamskim", "Ana_Maria_Nunez", "leebo", "007", "anon_x"]
-    given, others = read_seeds(path, students)
-    assert given == {"adamskim": 1, "Ana_Maria_Nunez": 2, "007": 5}
-    assert others == ["Lee Bo", "Bo Lee", "Absent"]
+    students = ["adamskim", "Ana_Maria_Nunez", "leebo", "007", "odegardlukasz", "李明", "anon_x"]
+    names, seeds = read_seeds(path, students)
+    assert [seeds.get(names.get(student)) for student in students] == [0, 1, None, 4, 5, 6, None]
+    assert names["adamskim"] == "Kim Adams"
 
 
 @pytest.mark.parametrize(
@@ -28,13 +29,13 @@ def test_what_was_entered_is_read_and_survives_a_late_student(tmp_path, encoding
     text = "\r\n".join(separator.join(row) for row in rows)
     path.write_bytes(text.encode(encoding))
     with collected_notices() as notices:
-        WrittenMarks(path, points).complete(["007", "=a", "late"])
-    assert any("gone" in notice for notice in notices)
+        WrittenMarks(path, points).complete(["007", "=a", "late"], points)
+    assert any("gone" in notice for notice in notices) and "encoding" not in "".join(notices)
     assert (after := path.read_bytes()).decode("utf-8-sig").startswith(text)
     assert after.count(b"exercise 1.") == 7 and b"'=a" in after
 
     with collected_notices():
-        (hand := WrittenMarks(path, points)).complete(["007", "=a", "late"])
+        (hand := WrittenMarks(path, points)).complete(["007", "=a", "late"], points)
     assert hand.get("007", "1.10") == (1.5, "Très bien.\nGo on.") and hand.points == {"1.10": 3}
     assert path.read_bytes() == after
 

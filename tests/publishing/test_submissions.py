@@ -47,6 +47,7 @@ def find(tmp_path):
             ["anon_x7Qa2_551_a.ipynb", "LATE_anon_x7Qa2_552_b.ipynb", "anon_12345_553_a.ipynb"],
             {"anon_x7Qa2": 2, "anon_12345": 1},
         ),
+        (["a/hw_1_2025_final.ipynb", "b/hw_1_2025_final.ipynb"], {"a": 1, "b": 1}),
         (["a.ipynb.json", "b_01_first.ipynb.txt", "c", "d.IPYNB"], dict.fromkeys("abcd", 1)),
     ],
 )

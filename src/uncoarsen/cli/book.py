@@ -122,7 +122,7 @@ def add_commands(subparsers: Any) -> None:
     assign.add_argument("--seed", type=int, default=0, metavar="N", help="the course's seed")
 
     mark = command("mark", _mark, "run the students' notebooks and mark their exercises")
-    mark.add_argument("folder", type=Path, metavar="SUBMISSIONS", help="one folder a student")
+    mark.add_argument("folder", type=Path, metavar="SUBMISSIONS", help="the folder of what came in")
     mark.add_argument("-o", "--output", type=Path, required=True, metavar="MARKS.csv")
     mark.add_argument("--chapters", metavar="1,2,...", help="default: all that were handed in")
     mark.add_argument(
@@ -133,7 +133,7 @@ def add_commands(subparsers: Any) -> None:
         "--written",
         type=Path,
         metavar="FILE",
-        help="your marks for written answers; default: MARKS_written.csv",
+        help="the marks that you give by hand; default: MARKS_written.csv",
     )
     mark.add_argument(
         "--unconfined",

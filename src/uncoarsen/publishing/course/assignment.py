@@ -25,10 +25,10 @@ class Assignment:
     ----------
     chapters : list of int
         Those of the chapters that have anything to mark.
-    checked : dict
-        The points of each exercise that a check marks.
-    written : dict
-        The points of each that is marked by hand, or None where the book gives it none.
+    points : dict
+        The points of each exercise, or None for a written one to which the book gives none.
+    written : list of str
+        Those that no check marks. The ones with points come first.
     questions : dict
         The text of each exercise that is answered in words.
     seeded : list of str
@@ -36,27 +36,30 @@ class Assignment:
     """
 
     def __init__(self, book: Book, chapters: Iterable[int]) -> None:
-        self.checked: dict[str, float] = {}
-        self.written: dict[str, float | None] = {}
+        self.points: dict[str, float | None] = {}
+        self.written: list[str] = []
         self.questions: dict[str, str] = {}
         self.seeded: list[str] = []
         for chapter in sorted({check_integer(n, "A chapter", minimum=0) for n in chapters}):
             self._add(book, chapter)
-        self.chapters = sorted({in_order(n)[0] for n in (*self.checked, *self.written)})
+        self.chapters = sorted({in_order(n)[0] for n in self.points})
+        self.written.sort(key=lambda number: not self.points[number])
+        self.questions = {n: self.questions[n] for n in (*self.written, *self.questions)}
 
     def _add(self, book: Book, chapter: int) -> None:
         known = load_checks(chapter, book.root)
         for number, item in known.checks.items():
             if known.points[number]:
-                self.checked[number] = known.points[number]
+                self.points[number] = known.points[number]
                 self.seeded += [number] * (isinstance(item, Question) and item.seeded)
         for name in (name for name in book.chapters if name.startswith(f"{chapter:02d}_")):
             for number, (question, *_) in written_exercises(book.notebook(name)):
                 self.questions[number] = question
                 # A self-check has no points, and leaves the reasoning to be marked by hand.
                 points = None if number in known.checks else known.points.get(number)
-                if number not in self.checked and points != 0:
-                    self.written[number] = points
+                if number not in self.points and points != 0:
+                    self.points[number] = points
+                    self.written.append(number)
         if unknown := known.points.keys() - known.checks.keys() - self.questions.keys():
             raise ValueError(
                 f"The checks give points to exercise {min(unknown)}, which has no check and is no "
@@ -68,21 +71,22 @@ class Assignment:
     ) -> Report:
         """Return a student's marks, from their notebooks once these have run, and by `hand`."""
         marks, notes = {}, [f"{item.name.name}: {note}" for item in own for note in item.notes]
-        for number, points in self.checked.items():
-            outcome = _best(number, own)
-            status = "Partly right" if 0 < outcome.credit < 1 else _STATUS[outcome.status]
-            comment = f"{'Crashed' if outcome.raised else status}. {outcome.message}".strip()
-            earned = None if outcome.status == "unmarked" else round(points * outcome.credit, 4)
-            marks[number] = Mark(earned, points, comment)
-            notes += [f"exercise {number} raised an error"] * outcome.raised
         handed_in = Counter(item.chapter for item in own)
-        for number in self.written:
+        lost = [file for file in unread if file.student == student and (file.matters or not own)]
+        for number in sorted(self.points, key=in_order):
             earned, comment = hand.get(student, number)
-            if earned is None and not handed_in[in_order(number)[0]] and number in hand.points:
+            out_of = hand.points.get(number, 0)
+            if earned is None and number not in self.written:
+                outcome = _best(number, own)
+                status = "Partly right" if 0 < outcome.credit < 1 else _STATUS[outcome.status]
+                said = f"{'Crashed' if outcome.raised else status}. {outcome.message}"
+                comment = f"{said}\n{comment}".strip()
+                earned = None if outcome.status == "unmarked" else round(out_of * outcome.credit, 4)
+                notes += [f"exercise {number} raised an error"] * outcome.raised
+            elif earned is None and not (handed_in[in_order(number)[0]] or lost):
                 earned = 0
-            if number in hand.points or comment:
-                marks[number] = Mark(earned, hand.points.get(number, 0), comment)
-        marks = {number: marks[number] for number in sorted(marks, key=in_order)}
+            if out_of or comment:
+                marks[number] = Mark(earned, out_of, comment)
         waiting = [n for n, mark in marks.items() if mark.earned is None and mark.out_of]
         notes += [f"exercise {number} is not marked yet" for number in waiting]
         missing = [n for n in self.chapters if not handed_in[n]]
@@ -93,8 +97,7 @@ class Assignment:
             for item in own
             if item.assigned is not None and item.seed not in (str(item.assigned), "unknown")
         )
-        shown = [file for file in unread if file.student == student and (file.matters or not own)]
-        notes += [f"{file.file}: {file.reason}" for file in shown[:5]]
+        notes += [f"{file.file}: {file.reason}" for file in lost[:5]]
         return Report(marks, notes, [error for item in own for error in item.errors])
 
 

@@ -122,25 +122,36 @@ def written_exercises(notebook: NotebookNode) -> Iterator[tuple[str, list[str]]]
             yield title[1], cells[start:end]
 
 
+def _answer(own: Sequence[Submission], number: str, question: str) -> str:
+    """Return what a student wrote for an exercise. Versions that differ are each named."""
+    versions = {}
+    for item in own:
+        cells = dict(written_exercises(item.notebook)).get(number, []) if item.notebook else []
+        texts = [
+            cell.removeprefix(question).removeprefix(ANSWER_PROMPT).strip()
+            for cell in cells
+            if not re.match(r"chapter\.\w+\(\S+ None\)", cell)
+        ]
+        if any(texts):
+            versions["\n\n".join(filter(None, texts))] = item.name
+    if len(versions) > 1:
+        return "\n\n".join(f"In {name}:\n{text}" for text, name in versions.items())
+    return "".join(versions)
+
+
 def write_answers(
     folder: Path, found: Mapping[str, Sequence[Submission]], questions: Mapping[str, str]
 ) -> None:
     """Write ``answers.html``: what every student wrote for each of the `questions`."""
     sections: list[Section] = []
     for number, question in questions.items():
-        entries = []
-        for student, own in found.items():
-            texts = [
-                cell.removeprefix(question).removeprefix(ANSWER_PROMPT).strip()
-                for item in own
-                if item.notebook
-                for found_number, cells in written_exercises(item.notebook)
-                for cell in cells
-                if found_number == number and not re.match(r"chapter\.\w+\(\S+ None\)", cell)
-            ]
-            text = "\n\n".join(filter(None, dict.fromkeys(texts)))
-            entries.append((student, text or "(no answer)"))
+        answers = {student: _answer(own, number, question) for student, own in found.items()}
+        entries = [(student, text) for student, text in answers.items() if text]
+        if silent := [student for student, text in answers.items() if not text]:
+            entries.append(("No answer in a notebook", "; ".join(silent)))
         title, _, body = question.partition("\n")
+        # As in Markdown, a paragraph's lines run on.
+        body = re.sub(r"(?<=\S)\n(?![-*] |\d+\. |\s|\|)", " ", body)
         sections.append((title.lstrip("# "), body.strip(), entries))
     opening = "Each student's text is shown as they typed it, with its mathematics typeset."
     _write_page(folder / "answers.html", "Written answers", opening, sections)

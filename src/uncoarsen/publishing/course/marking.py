@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -68,8 +69,8 @@ def mark(
     seeds : Path, optional
         The ``seeds.csv`` that `assign_copies` wrote. The default is the one in `folder`, if any.
     written : Path, optional
-        The CSV of your marks and comments for written answers. Its entries are merged into the
-        result, and the rows that it lacks are added to it.
+        The CSV of your marks and comments. Its entries are merged into the result, in place of a
+        check's, and the rows that it lacks for written answers are added to it.
     feedback : Path, optional
         A folder for ``students/NAME.html``, with each student's marks, hints and errors, for
         ``answers.html``, with all the written answers, and for ``not_read.csv``.
@@ -102,14 +103,15 @@ def mark(
             first = f" {unread[0].file} {unread[0].reason}." if unread else ""
             raise ValueError(f"{folder} holds no notebook of a chapter.{first}")
         assignment = _assignment(book, chapters, students, unread)
-        hand = WrittenMarks(written, assignment.written)
-        _assign_seeds(students, seeds, assignment, whole_class=not alone)
+        WrittenMarks(written, assignment.points)  # A slip in it is told before the long run.
+        students = _enrolled(students, unread, seeds, assignment, whole_class=not alone)
         confinement = Confinement(not unconfined, [folder, Path(scratch), *ours])
         confinement.check()
         _run_all(students, book, confinement, timeout, jobs, hurried=bool(alone))
+    hand = WrittenMarks(written, assignment.points)
     reports = {name: assignment.report(name, own, unread, hand) for name, own in students.items()}
-    hand.complete(students)
-    _list_unread(unread, feedback)
+    hand.complete(students, assignment.written)
+    _tell_doubts(students, unread, feedback)
     if feedback:
         write_feedback(feedback, reports)
         write_answers(feedback, students, assignment.questions)
@@ -164,32 +166,40 @@ def _assignment(
     return assignment
 
 
-def _assign_seeds(
+def _enrolled(
     students: dict[str, list[Submission]],
+    unread: list[Unread],
     path: Path | None,
     assignment: Assignment,
     whole_class: bool,
-) -> None:
-    """Tell each submission its assigned seed, and add those who handed nothing in."""
+) -> dict[str, list[Submission]]:
+    """Return the submissions with their assigned seeds, under the names in ``seeds.csv``."""
     if path is None:
         if assignment.seeded:
             raise ValueError(
                 f"The answer to exercise {assignment.seeded[0]} depends on each student's seed. "
                 f"Name the seeds.csv that `uncoarsen assign` wrote with {option('seeds')}."
             )
-        return
-    given, absent = read_seeds(path, students)
+        return students
+    names, seeds = read_seeds(path, students)
+    unread[:] = [file._replace(student=names.get(file.student, file.student)) for file in unread]
+    enrolled: dict[str, list[Submission]] = {}
     for student, own in students.items():
-        for item in own:
-            item.assigned = given.get(student)
-        if own and student not in given and assignment.seeded:
-            notify(
-                f"{path} has no seed for {student}, so exercise {assignment.seeded[0]} is not "
-                "marked. Add a row with that name and the student's seed, and mark again."
-            )
-    # Until every submission has its name, one of these may be there under another.
-    if whole_class and all(student in given for student, own in students.items() if own):
-        students.update({name: [] for name in absent})
+        name = names.get(student, student)
+        enrolled.setdefault(name, []).extend(replace(i, assigned=seeds.get(name)) for i in own)
+    taken = {seeds[name] for name in names.values()}
+    absent = [name for name, seed in seeds.items() if whole_class and seed not in taken]
+    if unknown := [student for student, own in students.items() if own and student not in names]:
+        # One of the absent may be there under another name, and must not get a 0.
+        waiting = [f"exercise {number}" for number in assignment.seeded]
+        waiting += [f"the row of {name}" for name in absent]
+        notify(
+            f"{path} has no seed for {'; '.join(unknown)}. Add a row with each such name and the "
+            f"student's seed, and mark again.{' Left out until then: ' * bool(waiting)}"
+            + "; ".join(waiting)
+        )
+        return enrolled
+    return enrolled | {name: [] for name in absent}
 
 
 def _run_all(
@@ -216,9 +226,18 @@ def _run_all(
             progress.advance()
 
 
-def _list_unread(unread: list[Unread], feedback: Path | None) -> None:
+def _tell_doubts(
+    students: dict[str, list[Submission]], unread: list[Unread], feedback: Path | None
+) -> None:
+    """Name the files whose work may have earned nothing, and list all that were not read."""
+    for student, own in students.items():
+        if len({item.seed for item in own} - {"unknown"}) > 1:
+            notify(
+                f"The notebooks of {student} have different seeds. If they are several students' "
+                "work, move each student's into a folder of its own, beside the others."
+            )
     for file in unread:
-        if file.matters or not file.student and file.reason != "is hidden":
+        if file.matters or file.reason != "is hidden" and not students.get(file.student):
             notify(f"{file.file} {file.reason}, and is not marked.")
     if feedback:
         feedback.mkdir(parents=True, exist_ok=True)

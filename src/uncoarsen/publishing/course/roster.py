@@ -8,6 +8,8 @@ from uncoarsen.tables.files.text import decode
 
 _REMEDY = "Write one name a line, or save a CSV with a column headed 'student' or 'name'."
 _HEADINGS = ("student", "students", "student_name", "name", "names", "full_name")
+# Canvas's gradebook has a row of points among its students.
+_NOBODY = ("", "Points Possible")
 _OTHER_HEADINGS = re.compile(
     r"(student_|first_?|last_?|given_|family_|sur|user_?)name|e-?mail.*|(student_)?(id|number)"
 )
@@ -53,7 +55,7 @@ def read_roster(path: Path) -> list[str]:
             headed = any(_OTHER_HEADINGS.fullmatch(plain_heading(cell)) for cell in line.split(","))
             if headed or re.search(r"[;\t]|,.*[,@]|@.*,", line):
                 raise ValueError(f"Line {number} of {path} is no name: {line!r}. {_REMEDY}")
-    names = [" ".join(cell.split()) for cell in cells if cell.strip()]
+    names = [" ".join(cell.split()) for cell in cells if cell.strip() not in _NOBODY]
     if not names:
         raise ValueError(f"{path} holds no names. {_REMEDY}")
     return names

@@ -72,7 +72,7 @@ class _Run:
         self._process: _Process | None = None
         cells = enumerate(item.notebook.cells, 1)
         self._cells = {i: cell.source for i, cell in cells if cell.cell_type == "code"}
-        self._sound = dict(self._cells)
+        self._unfinished: set[int] = set()
         self._raised: dict[int, str] = {}
 
     def close(self) -> None:
@@ -106,13 +106,12 @@ class _Run:
             self._process = process = _Process(*self._start)
             run = process.notebook.run
             with suppress(Broken):
-                for position in list(self._sound):
+                for position in sorted(self._cells.keys() - self._unfinished):
                     with self._step(self._named(position), process):
-                        source = self._sound.pop(position)
-                        if error := run(source, process.seconds):
+                        self._unfinished.add(position)
+                        if error := run(self._cells[position], process.seconds):
                             self._raised[position] = str(error)[:_MOST_CHARACTERS]
-                        self._sound[position] = source
-            self._sound = dict(sorted(self._sound.items()))
+                        self._unfinished.remove(position)
         return self._process
 
     def check(self, number: str, item: Exercise | Question) -> Outcome:

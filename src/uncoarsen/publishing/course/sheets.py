@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from uncoarsen.core.files import atomic_write
 from uncoarsen.core.notices import notify
@@ -63,36 +62,36 @@ def _saved(name: str) -> str:
     return name.lstrip("0") if name.isdigit() else name.removeprefix("'")
 
 
+def _unaccented(letter: str) -> str:
+    """Return the plain form of a Latin letter. Its name tells, where no normal form does: ø, ł."""
+    latin = re.match(r"LATIN SMALL LETTER (?:DOTLESS )?(\w\w?)\b", unicodedata.name(letter, ""))
+    return latin[1].lower() if latin else "" if unicodedata.combining(letter) else letter
+
+
 def _spellings(name: str) -> set[str]:
     """Return a name as platforms write it: no case, accents or spaces, and the surname anywhere."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    words = re.findall(r"[^\W_]+", plain.casefold())
+    plain = "".join(map(_unaccented, unicodedata.normalize("NFKD", name).casefold()))
+    words = re.findall(r"[^\W_]+", plain)
     return {"".join(words[i:] + words[:i]) for i in range(len(words))}
 
 
-def read_seeds(path: Path, students: Collection[str]) -> tuple[dict[str, int], list[str]]:
-    """Return the seed of each of the `students` that ``seeds.csv`` names, and its other names."""
+def read_seeds(path: Path, students: Collection[str]) -> tuple[dict[str, str], dict[str, int]]:
+    """Return the name in ``seeds.csv`` of each of the `students` who is there, and its seeds."""
     seeds: dict[str, int] = {}
+    exact = {_saved(student): student for student in students}
     for place, row in _Sheet(path, ("student", "seed")).rows.items():
         if not row["seed"].isdecimal():
             raise ValueError(f"{place} has the seed {row['seed']!r}. Write it as a whole number.")
-        if seeds.setdefault(_saved(row["student"]), int(row["seed"])) != int(row["seed"]):
-            raise ValueError(f"{place} gives {row['student']} a second seed. Delete one of them.")
-    found = {student: _saved(student) for student in students if _saved(student) in seeds}
-    spellings = {name: _spellings(name) for name in seeds if name not in found.values()}
-    for student in (student for student in students if student not in found):
+        name = exact.get(_saved(row["student"]), row["student"].removeprefix("'"))
+        if seeds.setdefault(name, int(row["seed"])) != int(row["seed"]):
+            raise ValueError(f"{place} gives {name} a second seed. Delete one of them.")
+    spellings = {name: _spellings(name) for name in seeds}
+    names = {}
+    for student in students:
         alike = [name for name, known in spellings.items() if known & _spellings(student)]
-        if len(alike) == 1:
-            found[student] = alike[0]
-    given = {student: seeds[name] for student, name in found.items()}
-    return given, [name for name, seed in seeds.items() if seed not in given.values()]
-
-
-class HandMark(NamedTuple):
-    """What the instructor entered for one answer. The mark is None until it is given."""
-
-    mark: float | None
-    comment: str
+        if student in seeds or len(alike) == 1:
+            names[student] = student if student in seeds else alike[0]
+    return names, seeds
 
 
 def _number(place: str, text: str, most: float = float("inf")) -> float | None:
@@ -105,14 +104,14 @@ def _number(place: str, text: str, most: float = float("inf")) -> float | None:
 
 
 class WrittenMarks:
-    """The spreadsheet of marks and comments for written answers. Rows are only ever added to it.
+    """The spreadsheet of marks and comments given by hand. Rows are only ever added to it.
 
     Parameters
     ----------
     path : Path or None
         The file, which need not exist yet.
     points : dict
-        Each written exercise, with the points that the book's checks give it, if any.
+        Each exercise, with the points that the book's checks give it, if any.
 
     Attributes
     ----------
@@ -121,10 +120,11 @@ class WrittenMarks:
     """
 
     def __init__(self, path: Path | None, points: Mapping[str, float | None]) -> None:
-        self._path, self._offered = path, points
-        self._entries: dict[tuple[str, str], HandMark] = {}
+        self._path, self._exercises = path, points
+        self._entries: dict[tuple[str, str], tuple[float | None, str]] = {}
         self.points = {number: given for number, given in points.items() if given}
-        rows = _Sheet(path, _COLUMNS).rows if path and path.exists() else {}
+        self._sheet = _Sheet(path, _COLUMNS) if path and path.exists() else None
+        rows = self._sheet.rows if self._sheet else {}
         numbers = {p: row["exercise"].rpartition(" ")[2] for p, row in rows.items()}
         typed: dict[str, float] = {}
         for place, number in numbers.items():
@@ -132,38 +132,39 @@ class WrittenMarks:
         for place, row in rows.items():
             number = numbers[place]
             most = points.get(number) or typed[number] or 1
-            entry = HandMark(_number(place, row["mark"], most), row["comment"])
+            mark = _number(place, row["mark"], most)
+            entry = (mark, row["comment"])
             if self._entries.setdefault((_saved(row["student"]), number), entry) != entry:
                 raise ValueError(f"{place} repeats a student and an exercise. Delete one row.")
-            if entry.mark is not None and number in points:
+            if mark is not None and number in points:
                 self.points[number] = most
 
-    def get(self, student: str, number: str) -> HandMark:
-        """Return what was entered for a student's answer."""
-        return self._entries.get((_saved(student), number), HandMark(None, ""))
+    def get(self, student: str, number: str) -> tuple[float | None, str]:
+        """Return the mark for a student's answer, None until it is given, and the comment."""
+        return self._entries.get((_saved(student), number), (None, ""))
 
-    def complete(self, students: Collection[str]) -> None:
-        """Add the rows that the file lacks, and say if it has marks that belong to no answer."""
-        wanted = {(_saved(name), number): name for number in self._offered for name in students}
-        for key, entry in self._entries.items():
-            if key not in wanted and entry != (None, ""):
+    def complete(self, students: Collection[str], written: Collection[str]) -> None:
+        """Add the rows that the `written` exercises lack, and name entries that fit no answer."""
+        known = {_saved(name) for name in students}
+        for (student, number), entry in self._entries.items():
+            if entry != (None, "") and not (student in known and number in self._exercises):
                 notify(
-                    f"{self._path} has an entry for {key[0]} in exercise {key[1]}. It is not used: "
-                    "that student or that written exercise is not among those marked."
+                    f"{self._path} has an entry for {student} in exercise {number}. It is not "
+                    "used: that student or that exercise is not among those marked."
                 )
-        if not self._path or not wanted.keys() - self._entries.keys():
+        # A spreadsheet would turn a bare 1.10 into 1.1.
+        rows = [
+            {"student": inert(name), "exercise": f"exercise {number}"}
+            | {"out_of": f"{self.points.get(number, 1):g}"}
+            for number in written
+            for name in students
+            if (_saved(name), number) not in self._entries
+        ]
+        if not self._path or not rows:
             return
-        # Read again, in case it was saved while the notebooks ran.
-        sheet = _Sheet(self._path, _COLUMNS) if self._path.exists() else None
-        there = WrittenMarks(self._path, self._offered)._entries
-        text = io.StringIO()
+        sheet, text = self._sheet, io.StringIO()
         text.write(sheet.text.rstrip("\r\n") if sheet else ",".join(_COLUMNS))
         text.write("\r\n")
-        writer = csv.writer(text, delimiter=sheet.separator if sheet else ",")
-        for key, name in wanted.items():
-            # A spreadsheet would turn a bare 1.10 into 1.1.
-            row = {"student": inert(name), "exercise": f"exercise {key[1]}"}
-            row["out_of"] = f"{self.points.get(key[1], 1):g}"
-            if key not in there:
-                writer.writerow(row.get(h, "") for h in (sheet.headings if sheet else _COLUMNS))
+        headings, separator = (sheet.headings, sheet.separator) if sheet else (_COLUMNS, ",")
+        csv.DictWriter(text, headings, delimiter=separator).writerows(rows)
         atomic_write(self._path, text.getvalue().encode("utf-8-sig", "replace"))

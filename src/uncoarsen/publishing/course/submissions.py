@@ -184,13 +184,18 @@ def _platform(name: str) -> re.Match[str] | None:
     return next(filter(None, (re.fullmatch(pattern, name) for pattern in _PLATFORMS)), None)
 
 
-def _owner(file: _File, folder: Path, is_work: bool) -> tuple[str, str] | None:
+def _is_download(files: list[_File]) -> bool:
+    """Say whether a folder or archive is a whole class's: a platform named several people in it."""
+    matches = (_platform(part) for file in files for part in file.name.parts[1:2])
+    return len({match["name"] for match in matches if match}) > 1
+
+
+def _owner(file: _File, folder: Path, is_work: bool, download: bool) -> tuple[str, str] | None:
     """Return the student that a file is named after, and a platform's number for them."""
     top = file.name.parts[0]
     if _is_clutter(top):
         return None
-    # The download of a whole class may itself be a folder or an archive in this one.
-    if match := next(filter(None, map(_platform, file.name.parts[:2])), None):
+    if match := _platform(top) or download and _platform(file.name.parts[1]):
         return match["name"], match["user"]
     if (folder / top).is_dir():
         return top, ""
@@ -238,9 +243,11 @@ def find_submissions(
     ours = {path.resolve() for path in ours}
     owned: dict[tuple[str, str] | None, list[tuple[_File, Submission | None]]] = {}
     for entry in sorted(entry for entry in folder.iterdir() if entry.resolve() not in ours):
-        for file in _walk(entry, PurePosixPath(entry.name), scratch, links=student is None):
+        inside = list(_walk(entry, PurePosixPath(entry.name), scratch, links=student is None))
+        download = _is_download(inside)
+        for file in inside:
             item = None if file.fault else _read(file)
-            owned.setdefault(_owner(file, folder, bool(item)), []).append((file, item))
+            owned.setdefault(_owner(file, folder, bool(item), download), []).append((file, item))
     if student is not None:
         if len({owner for owner in owned if owner and owner[1]}) > 1:
             raise ValueError(

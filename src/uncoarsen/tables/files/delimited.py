@@ -27,7 +27,8 @@ _HEAD_CHARACTERS = 2_000_000
 
 def read_delimited(data: bytes, name: str, options: FileOptions) -> Grid:
     """Split a text file into cells, without interpreting any."""
-    text = decode(data, name, options.encoding).rstrip("\x1a")
+    remedy = f", or give {option('encoding', 'cp1250')} or the like"
+    text = decode(data, name, options.encoding, remedy).rstrip("\x1a")
     if len(re.findall(r"[\0-\x08\x0e-\x19]", text[:4000])) > max(len(text[:4000]) / 50, 5):
         raise ValueError(
             f"{name} is not a table of text. If it is one, save it as CSV UTF-8, or give "
