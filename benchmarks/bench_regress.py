@@ -122,6 +122,8 @@ def paired(case: Case, coded: pd.DataFrame, settings: dict, draws: int = 20) -> 
     for name in settings["edges"]:
         own = {key: value[name] for key, value in settings.items()}
         runs[name] = recover(coded, name, draws=draws, seed=len(runs), **own).frame
+        if f"log({name})" in case.formula:  # A draw of 0 has no logarithm, so its row is left out.
+            runs[name] = runs[name].replace(0, np.nan)
     fits = [
         fit_exact(case, coded.assign(**{name: run[f"draw_{at}"] for name, run in runs.items()}))
         for at in range(1, draws + 1)
