@@ -7,7 +7,6 @@ statement is judged *on average*.
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -95,12 +94,12 @@ class Judge:
         if self.printed and "over" in options and "quantifier" not in options:
             # As in the rerun, so that one wild entry cannot decide an average.
             results = results.median(numeric_only=True).to_frame().T
-        judged = partial(judge, "bands", section, claim, **options)
-        if self.printed or "reading" not in results:
-            return [judged(results, *measures)]
+        parts = {"": results}
+        if "reading" in results and not self.printed:
+            parts = {reading: results[results["reading"] == reading] for reading in READINGS}
         return [
-            judged(results[results["reading"] == r], *measures, reading=r, main=r == READINGS[0])
-            for r in READINGS
+            judge("bands", section, claim, rows, *measures, reading=name, main=k == 0, **options)
+            for k, (name, rows) in enumerate(parts.items())
         ]
 
 
