@@ -13,9 +13,9 @@ import pandas as pd
 from harness import HERE, Result, peer_python
 from threadpoolctl import threadpool_limits
 
+from uncoarsen import CountLikelihoodClassifier
 from uncoarsen.core.encoding import FeatureEncoder
 from uncoarsen.core.repeats import estimate
-from uncoarsen.groups.count import CountLikelihoodClassifier
 from uncoarsen.studies.counts.accuracy import fit_quietly
 from uncoarsen.studies.groups_paper.data import GroupProblem, group_problem
 

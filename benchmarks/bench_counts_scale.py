@@ -10,7 +10,7 @@ import numpy as np
 from harness import Result
 from scipy.special import expit
 
-from uncoarsen.groups.count import CountLikelihoodClassifier
+from uncoarsen import CountLikelihoodClassifier
 from uncoarsen.groups.grouping import group_shares
 
 

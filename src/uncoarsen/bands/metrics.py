@@ -1,12 +1,11 @@
 """Scores of estimates and intervals against the true values."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from uncoarsen.bands.edges import as_floats
+from uncoarsen.core.arrays import Floats
 from uncoarsen.core.checks import check_fraction
-
-Floats = NDArray[np.float64]
 
 
 def _values(values: ArrayLike, name: str, rows: int | None = None) -> Floats:

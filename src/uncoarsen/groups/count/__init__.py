@@ -4,7 +4,3 @@ Start with `likelihood` for the idea, and `several` for more than two classes. `
 shares into counts, `search` fits candidate models to them, and `average` predicts. `context` and
 `hedge` allow for groups that formed themselves. `classifier` is the estimator that joins them.
 """
-
-from uncoarsen.groups.count.classifier import MIRROR_WARNING, CountLikelihoodClassifier
-
-__all__ = ["MIRROR_WARNING", "CountLikelihoodClassifier"]

@@ -33,6 +33,11 @@ def shares_of(summary: dict[str, float]) -> dict[str, float]:
     return {name: summary[name] for name in _SHARES}
 
 
+def part_counts(given: Any, name: str) -> tuple[int, ...]:
+    """Read a parameter that lists numbers of bands or groups, in rising order."""
+    return tuple(sorted({check_integer(k, name, minimum=2) for k in as_numbers(given, name)}))
+
+
 def trial_seed(seed: int, repeat: int) -> int:
     """Return the seed of the outsider who tries one file of workers."""
     return derive_seed(seed, "wages", repeat)
@@ -79,14 +84,7 @@ def edges_study(
     seed: int, repeats: int, workers: int, tolerance: float, band_counts: Sequence[int]
 ) -> pd.DataFrame:
     """Return the shares guessed and the variance kept, for each release, outsider and repeat."""
-    counts = tuple(
-        sorted(
-            {
-                check_integer(k, "band_counts", minimum=2)
-                for k in as_numbers(band_counts, "band_counts")
-            }
-        )
-    )
+    counts = part_counts(band_counts, "band_counts")
     return run_cells(edges_cell, _files(seed, repeats, workers, tolerance, band_counts=[counts]))
 
 

@@ -15,7 +15,7 @@ from uncoarsen.groups.grouping import kmeans_groups, label_dependent_groups, ran
 from uncoarsen.risk.band_trial import variance_kept
 from uncoarsen.risk.group_outsider import given_noisy_counts, learn_from_labels, prior_logits
 from uncoarsen.risk.group_trial import GroupTrial, disclosed
-from uncoarsen.studies.release.bands import sample_rows, shares_of
+from uncoarsen.studies.release.bands import part_counts, sample_rows, shares_of
 
 GROUPINGS = ("random", "by features", "by label")
 KNOWN_LABELS = 200
@@ -56,14 +56,7 @@ def groups_cell(
 def groups_study(seed: int, repeats: int, voters: int, group_counts: Sequence[int]) -> pd.DataFrame:
     """Return the shares guessed and disclosed outright, for each release and repeat."""
     check_integer(voters, "voters", minimum=2 * KNOWN_LABELS)
-    counts = tuple(
-        sorted(
-            {
-                check_integer(g, "group_counts", minimum=2)
-                for g in as_numbers(group_counts, "group_counts")
-            }
-        )
-    )
+    counts = part_counts(group_counts, "group_counts")
     cells = grid(seed=[seed], voters=[voters], group_counts=[counts], repeat=range(repeats))
     return run_cells(groups_cell, cells)
 
