@@ -126,7 +126,7 @@ def _answer(own: Sequence[Submission], number: str, question: str) -> str:
     """Return what a student wrote for an exercise. Versions that differ are each named."""
     versions = {}
     for item in own:
-        cells = dict(written_exercises(item.notebook)).get(number, []) if item.notebook else []
+        cells = dict(written_exercises(item.notebook)).get(number, [])
         texts = [
             cell.removeprefix(question).removeprefix(ANSWER_PROMPT).strip()
             for cell in cells

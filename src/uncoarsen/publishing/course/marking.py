@@ -153,7 +153,7 @@ def _assignment(
     unread: list[Unread],
 ) -> Assignment:
     """Return what is to be marked, and move the notebooks of other chapters to `unread`."""
-    handed_in = {item.chapter or 0 for own in students.values() for item in own}
+    handed_in = {item.chapter for own in students.values() for item in own}
     wanted = handed_in if chapters is None else set(chapters)
     assignment = Assignment(book, wanted)
     if chapters is not None and (empty := wanted - set(assignment.chapters)):
@@ -254,5 +254,5 @@ def _row(student: str, own: list[Submission], report: Report) -> dict[str, Any]:
     marks = {f"exercise {n}": mark.earned for n, mark in report.marks.items() if mark.out_of}
     points = marks | {"total": report.total, "out_of": report.out_of}
     whole = {name: int(x) if x is not None and x == int(x) else x for name, x in points.items()}
-    seeds = " ".join(sorted({item.seed for item in own if item.seed}))
+    seeds = " ".join(sorted({item.seed for item in own}))
     return {"student": student, "seed": seeds, **whole, "notes": "; ".join(report.notes)}

@@ -66,7 +66,6 @@ class _Run:
     def __init__(
         self, item: Submission, confinement: Confinement, scratch: Path, timeout: int, budget: float
     ) -> None:
-        assert item.notebook is not None and item.chapter is not None
         self._item, self._timeout, self._deadline = item, timeout, time.monotonic() + budget
         self._start = (confinement, scratch, item.chapter)
         self._process: _Process | None = None
@@ -155,7 +154,7 @@ def run_submission(
     Parameters
     ----------
     item : Submission
-        A notebook of a known chapter.
+        The student's notebook.
     root : Path
         The book whose checks count.
     confinement : Confinement
@@ -165,7 +164,6 @@ def run_submission(
     budget : float
         Seconds that the whole should take. As they run out, `timeout` is shortened.
     """
-    assert item.chapter is not None
     known = load_checks(item.chapter, root)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch = Path(folder)

@@ -7,6 +7,7 @@ import tempfile
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
@@ -33,7 +34,8 @@ _CHAPTER = re.compile(r"(?:^|[-_ ]+)(0[1-9]|[12]\d)_[a-z]\w+(?:-\d+| ?\(\d+\))*$
 _SUFFIXES = re.compile(r"(\.(ipynb|py|json|txt|zip|tar|t?gz|bz2|xz|7z|rar))+$", re.IGNORECASE)
 # What one file may hold or unpack to, and how deeply archives may be packed in each other.
 _MOST_BYTES, _MOST_FILES, _DEEPEST = 200_000_000, 5_000, 3
-_DAMAGED = "could not be unpacked"
+# How the reasons begin for which a file that seems meant as work is not marked.
+_SPOILT = ("could not", "is no chapter")
 
 
 @dataclass
@@ -45,8 +47,8 @@ class Submission:
     """
 
     name: PurePosixPath
-    chapter: int | None = None
-    notebook: NotebookNode | None = None
+    chapter: int
+    notebook: NotebookNode
     beside: dict[PurePosixPath, Path] = field(default_factory=dict)
     seed: str = ""
     assigned: int | None = None
@@ -65,7 +67,7 @@ class Unread(NamedTuple):
     @property
     def matters(self) -> bool:
         """Whether the file may hold work that has now earned nothing."""
-        return self.reason.startswith(("could not", "is no chapter", "is a link"))
+        return self.reason.startswith((*_SPOILT, "is a link"))
 
 
 class _File(NamedTuple):
@@ -74,6 +76,11 @@ class _File(NamedTuple):
     name: PurePosixPath
     path: Path
     fault: str = ""
+    work: Submission | None = None
+
+    @property
+    def meant_as_work(self) -> bool:
+        return bool(self.work) or self.fault.startswith(_SPOILT)
 
 
 def _is_clutter(name: str) -> bool:
@@ -117,17 +124,16 @@ class _Unpacker:
                 )
             member = _File(file.name.joinpath(*parts), Path(path), "" if content else "is a link")
             found += self.opened(member, depth + 1)
-        return list(dict.fromkeys(found))
+        return list({(file.name, file.path): file for file in found}.values())
 
     def opened(self, file: _File, depth: int = 0) -> list[_File]:
         """Return the files in an archive that holds notebooks, or else the file itself."""
         try:
             inside = self.files(file, depth)
         except Exception as error:  # Each format, and each way to damage it, has its own error.
-            return [file._replace(fault=f"{_DAMAGED}: {error}")]
+            return [file._replace(fault=f"could not be unpacked: {error}")]
         # A workbook is an archive too, and so is a student's packed data.
-        work = any(f.fault.startswith(_DAMAGED) if f.fault else _read(f) for f in inside)
-        return inside if work else [file]
+        return inside if any(f.meant_as_work for f in inside) else [_read(file)]
 
 
 def _walk(path: Path, name: PurePosixPath, scratch: Path, links: bool) -> Iterator[_File]:
@@ -158,26 +164,26 @@ def _notebook(file: _File) -> NotebookNode:
     raise ValueError("It has no cells.")
 
 
-def _read(file: _File) -> Submission | None:
-    """Return a file as a submission, or None if it does not seem meant as one."""
-    found, stem = Submission(file.name), _SUFFIXES.sub("", file.name.name)
+def _read(file: _File) -> _File:
+    """Return the file with its work or its fault, or as it is if it does not seem meant as work."""
+    if file.fault:
+        return file
+    stem = _SUFFIXES.sub("", file.name.name)
     named = re.match(r"(\d\d)_", stem) or _CHAPTER.search(stem)
     try:
         notebook = _notebook(file)
         code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
         cell_contents(notebook)
     except Exception:  # Whatever is wrong with one file must not stop the others.
-        found.notes.append("could not be read as a notebook")
-        return found if ".ipynb" in file.name.name.lower() else None
+        meant = ".ipynb" in file.name.name.lower()
+        return file._replace(fault="could not be read as a notebook") if meant else file
     if not (match := re.search(r"""Chapter\(\s*["'](\d\d)_""", code) or named):
-        found.notes.append("is no chapter of the book")
-        return None if file.name.suffix == ".py" else found
-    found.chapter, found.notebook = int(match[1]), notebook
-    try:
-        found.seed = str(read_parameters(notebook)["seed"].default)
-    except Exception:  # The cell may hold anything.
-        found.seed = "unknown"
-    return found
+        helper = file.name.suffix == ".py"
+        return file if helper else file._replace(fault="is no chapter of the book")
+    work = Submission(file.name, int(match[1]), notebook, seed="unknown")
+    with suppress(Exception):  # The cell may hold anything.
+        work.seed = str(read_parameters(notebook)["seed"].default)
+    return file._replace(work=work)
 
 
 def _platform(name: str) -> re.Match[str] | None:
@@ -190,7 +196,7 @@ def _is_download(files: list[_File]) -> bool:
     return len({match["name"] for match in matches if match}) > 1
 
 
-def _owner(file: _File, folder: Path, is_work: bool, download: bool) -> tuple[str, str] | None:
+def _owner(file: _File, folder: Path, download: bool) -> tuple[str, str] | None:
     """Return the student that a file is named after, and a platform's number for them."""
     top = file.name.parts[0]
     if _is_clutter(top):
@@ -199,7 +205,8 @@ def _owner(file: _File, folder: Path, is_work: bool, download: bool) -> tuple[st
         return match["name"], match["user"]
     if (folder / top).is_dir():
         return top, ""
-    if not (is_work or len(file.name.parts) > 1 or re.search(r"\.(zip|t?gz|7z|rar)$", top)):
+    packed = len(file.name.parts) > 1 or re.search(r"\.(zip|t?gz|7z|rar)$", top)
+    if not (file.meant_as_work or packed):
         return None
     # A chapter under its own name belongs to whoever the folder does.
     return _CHAPTER.sub("", _SUFFIXES.sub("", top)) or folder.resolve().name, ""
@@ -211,25 +218,21 @@ def _own_name(name: PurePosixPath) -> PurePosixPath:
     return name.with_name(match["file"]) if match and match["file"].strip(".") else name
 
 
-def _sort_out(
-    student: str, files: list[tuple[_File, Submission | None]], unread: list[Unread]
-) -> list[Submission]:
+def _sort_out(student: str, files: list[_File], unread: list[Unread]) -> list[Submission]:
     """Return one student's submissions, and add the rest of their files to `unread`."""
     own: dict[str, Submission] = {}
-    others = [file for file, item in files if not item and not file.fault]
-    for file, item in files:
+    others = [file for file in files if not file.work and not file.fault]
+    for name, _, fault, item in files:
         if item is None:
-            unread.append(Unread(str(file.name), student, file.fault or "holds no notebook"))
+            unread.append(Unread(str(name), student, fault or "holds no notebook"))
             continue
-        for other in (other for other in others if other.name.is_relative_to(file.name.parent)):
-            item.beside[_own_name(other.name).relative_to(file.name.parent)] = other.path
+        for other in (other for other in others if other.name.is_relative_to(name.parent)):
+            item.beside[_own_name(other.name).relative_to(name.parent)] = other.path
         # Twins that agree are run once.
-        first = own.setdefault(repr(item.notebook and cell_contents(item.notebook) or file), item)
+        first = own.setdefault(repr(cell_contents(item.notebook)), item)
         if first is not item:
-            unread.append(Unread(str(file.name), student, f"has the same cells as {first.name}"))
-        elif item.notes:
-            unread.append(Unread(str(file.name), student, item.notes[0]))
-    return [item for item in own.values() if item.notebook]
+            unread.append(Unread(str(name), student, f"has the same cells as {first.name}"))
+    return list(own.values())
 
 
 def find_submissions(
@@ -241,20 +244,19 @@ def find_submissions(
     are the instructor's files, in case they lie in the same folder.
     """
     ours = {path.resolve() for path in ours}
-    owned: dict[tuple[str, str] | None, list[tuple[_File, Submission | None]]] = {}
+    owned: dict[tuple[str, str] | None, list[_File]] = {}
     for entry in sorted(entry for entry in folder.iterdir() if entry.resolve() not in ours):
         inside = list(_walk(entry, PurePosixPath(entry.name), scratch, links=student is None))
         download = _is_download(inside)
         for file in inside:
-            item = None if file.fault else _read(file)
-            owned.setdefault(_owner(file, folder, bool(item), download), []).append((file, item))
+            owned.setdefault(_owner(file, folder, download), []).append(file)
     if student is not None:
         if len({owner for owner in owned if owner and owner[1]}) > 1:
             raise ValueError(
                 f"{folder} holds the work of several students, and a .json file takes one's marks. "
                 f"Name a folder for {option('gradescope')}, and each gets a results.json in it."
             )
-        owned = {(student, ""): [pair for files in owned.values() for pair in files]}
+        owned = {(student, ""): [file for files in owned.values() for file in files]}
     namesakes = Counter(owner[0] for owner in owned if owner)
     found: dict[str, list[Submission]] = {}
     unread: list[Unread] = []
