@@ -2,10 +2,9 @@
 
 import argparse
 import textwrap
-from dataclasses import fields
 from typing import Any
 
-from uncoarsen.cli.options import add_file_options, add_table_argument, open_table
+from uncoarsen.cli.options import add_file_options, add_table_argument, arguments_for, open_table
 
 
 def add_commands(subparsers: Any) -> None:
@@ -105,25 +104,23 @@ def _run_bands(args: argparse.Namespace) -> None:
     from uncoarsen.core.checks import as_numbers
 
     bands = Bands(as_numbers(args.edges, "edges"), args.closed)
-    _run(audit_bands, args, edges=bands, tolerance=args.tolerance, weight=args.weight)
+    _run(audit_bands, args, edges=bands)
 
 
 def _run_groups(args: argparse.Namespace) -> None:
     from uncoarsen.audit.groups.audit import audit_groups
 
-    _run(audit_groups, args, group=args.group, positive=args.positive, within=args.within)
+    _run(audit_groups, args)
 
 
 def _run(function: Any, args: argparse.Namespace, **own: Any) -> None:
     from uncoarsen.audit.outputs import check_writable, report_paths
-    from uncoarsen.audit.preparing import Request
     from uncoarsen.tables.files.writing import check_output
 
     report_paths(args.output, args.file)
     if args.release is not None:
         check_writable(check_output(args.release, [args.file]))
-    shared = {field.name: getattr(args, field.name) for field in fields(Request)}
-    audit = function(open_table(args), args.target, **own, **shared)
+    audit = function(open_table(args), **arguments_for(function, args) | own)
     page, figures = audit.save(args.output, args.file)
     _say(*audit.finding)
     release, decision = audit.sections["release"], audit.sections["decision"]

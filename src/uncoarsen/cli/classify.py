@@ -41,6 +41,4 @@ def add_commands(subparsers: Any) -> None:
 def _classify(args: argparse.Namespace) -> None:
     from uncoarsen.estimate.classify import classify
 
-    names = ("group", "share", "share_unit", "shares", "shares_group", "shares_sheet")
-    own = {name: getattr(args, name) for name in (*names, "known", "positive")}
-    extend_file(classify, args, [args.file, args.shares], **own)
+    extend_file(classify, args, [args.file, args.shares])

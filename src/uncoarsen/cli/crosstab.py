@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from uncoarsen.cli.options import add_reading_options, add_table_argument, open_table
+from uncoarsen.cli.options import add_reading_options, add_table_argument, arguments_for, open_table
 
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -80,11 +80,8 @@ def _crosstab(args: argparse.Namespace) -> None:
                 raise ValueError("--figure draws one table, so it cannot go with --report units.")
             picture = unfinished.enter_context(atomic_path(target))
         table = open_table(args, keep_totals=True)
-        shape = ("unit", "option", "count", "contest", "total")
-        own = (*shape, "electorate", "absent", "report", "versus", "level")
-        chosen = {name: getattr(args, name) for name in own}
         with Progress("Fitting", None):
-            cells = crosstab(table, args.rows, args.columns, **chosen, log=print)
+            cells = crosstab(table, **arguments_for(crosstab, args), log=print)
         if args.figure:
             with themed():
                 crosstab_figure(cells, args.level).savefig(picture, dpi=200)

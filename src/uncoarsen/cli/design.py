@@ -1,9 +1,6 @@
 """The options that describe a survey's design."""
 
 import argparse
-from typing import Any
-
-_NAMES = ("weight", "cluster", "strata", "replicates", "replicate_type", "rho")
 
 
 def add_design_options(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +22,3 @@ def add_design_options(parser: argparse.ArgumentParser) -> None:
         help="how the survey made its replicate weights",
     )
     add("--rho", type=float, metavar="X", help="Fay's factor (default: read from the weights)")
-
-
-def design_options(args: argparse.Namespace) -> dict[str, Any]:
-    """Collect what `add_design_options` added, as keyword arguments."""
-    return {name: getattr(args, name) for name in _NAMES}

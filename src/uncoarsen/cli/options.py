@@ -1,6 +1,7 @@
 """What the commands that read a user's file share."""
 
 import argparse
+import inspect
 from typing import TYPE_CHECKING, Any
 
 from uncoarsen.core.words import counted
@@ -10,7 +11,6 @@ if TYPE_CHECKING:
     from uncoarsen.tables.table import Table
 
 OUTPUTS = ".csv, .tsv, .xlsx, .parquet, .dta or .sav"
-_BAND_OPTIONS = ("band", "bounds", "codebook", "edges", "first_code", "closed", "lower", "upper")
 
 
 def add_table_command(
@@ -49,12 +49,6 @@ def add_band_options(parser: argparse.ArgumentParser, *, required: bool = True) 
         action=argparse.BooleanOptionalAction,
         help="the values are whole numbers (default: if the labels step as 1-2, 3-4 do)",
     )
-
-
-def band_options(args: argparse.Namespace) -> dict[str, Any]:
-    """Collect what `add_band_options` added, as keyword arguments."""
-    given = {name: getattr(args, name) for name in (*_BAND_OPTIONS, "whole")}
-    return {name: value for name, value in given.items() if value is not None}
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -106,9 +100,13 @@ def open_table(args: argparse.Namespace, *, keep_totals: bool = False) -> "Table
         return read_table(args.file, FileOptions.from_args(args), keep_totals=keep_totals)
 
 
-def extend_file(
-    function: Any, args: argparse.Namespace, inputs: list[str | None], **own: Any
-) -> None:
+def arguments_for(function: Any, args: argparse.Namespace) -> dict[str, Any]:
+    """Give each flag that was set to the argument of `function` that has its name."""
+    names = inspect.signature(function).parameters
+    return {k: value for k, value in vars(args).items() if k in names and value is not None}
+
+
+def extend_file(function: Any, args: argparse.Namespace, inputs: list[str | None]) -> None:
     """Read the file, call `function` with the options, and save the table that it returns."""
     from uncoarsen.core.progress import Progress
     from uncoarsen.tables.files.writing import check_output
@@ -116,9 +114,9 @@ def extend_file(
     check_output(args.output, inputs)
     table = open_table(args)
     check_output(args.output, inputs, table.cells.shape)
-    shared = {name: getattr(args, name) for name in ("features", "exclude", "prefix", "seed")}
+    given = arguments_for(function, args)
     with Progress("Fitting", None):
-        result = function(table, **own, **shared, log=lambda text: print(text, flush=True))
+        result = function(table, **given, log=lambda text: print(text, flush=True))
     with Progress(f"Writing {args.output}", None):
         result.save(args.output, verbatim=args.verbatim)
     print(f"Wrote {counted(len(table), 'row')} to {args.output}, adding {', '.join(result.added)}.")

@@ -7,7 +7,6 @@ from uncoarsen.cli.options import (
     add_band_options,
     add_output_options,
     add_table_command,
-    band_options,
     extend_file,
 )
 
@@ -33,5 +32,4 @@ def add_commands(subparsers: Any) -> None:
 def _recover(args: argparse.Namespace) -> None:
     from uncoarsen.estimate.recover import recover
 
-    own = {name: getattr(args, name) for name in ("exact", "weight", "level", "draws")}
-    extend_file(recover, args, [args.file, args.codebook], **band_options(args), **own)
+    extend_file(recover, args, [args.file, args.codebook])

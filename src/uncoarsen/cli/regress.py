@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
-from uncoarsen.cli.design import add_design_options, design_options
-from uncoarsen.cli.options import add_reading_options, add_table_argument, open_table
+from uncoarsen.cli.design import add_design_options
+from uncoarsen.cli.options import add_reading_options, add_table_argument, arguments_for, open_table
 from uncoarsen.core.words import counted
 
 _YES_OR_NO = {"yes": True, "no": False}
@@ -75,15 +75,9 @@ def _regress(args: argparse.Namespace) -> None:
     given = {name: _by_column(name, getattr(args, name) or []) for name in _SETTINGS}
     inputs = [args.file, *given["codebook"].values()]
     check_output(args.output, inputs)
-    own = ("formula", "family", "positive", "level", "draws", "seed")
-    result = regress(
-        open_table(args),
-        bands=args.bands or (),
-        **{name: getattr(args, name) for name in own},
-        **{name: found.get("", found) for name, found in given.items() if found},
-        **design_options(args),
-        log=lambda text: print(text, flush=True),
-    )
+    chosen = arguments_for(regress, args)
+    chosen |= {name: found.get("", found) for name, found in given.items() if found}
+    result = regress(open_table(args), **chosen, log=lambda text: print(text, flush=True))
     save_table(result, args.output, inputs=inputs, verbatim=args.verbatim)
     share = {"banding": "{:.0%}".format}
     print(result.to_string(index=False, float_format="{:.4g}".format, formatters=share, na_rep=""))

@@ -3,12 +3,12 @@
 import argparse
 from typing import Any
 
-from uncoarsen.cli.design import add_design_options, design_options
+from uncoarsen.cli.design import add_design_options
 from uncoarsen.cli.options import (
     add_band_options,
     add_reading_options,
     add_table_argument,
-    band_options,
+    arguments_for,
     open_table,
 )
 
@@ -60,17 +60,10 @@ def _summarize(args: argparse.Namespace) -> None:
 
     inputs = [args.file, args.codebook]
     check_output(args.output, inputs)
-    columns = ("count", "margin", "by", "versus", "exact", "known_mean", "band_mean")
-    own = {name: getattr(args, name) for name in (*columns, "sampling", "level", "details", "plot")}
-    result = summarize(
-        open_table(args, keep_totals=True),
-        **band_options(args),
-        **design_options(args),
-        **own,
-        below=", ".join(args.below or ()) or (),
-        quantiles=", ".join(args.quantiles or ()) or (),
-        log=lambda text: print(text, flush=True),
-    )
+    given = arguments_for(summarize, args)
+    given |= {name: ", ".join(given.get(name, ())) or () for name in ("below", "quantiles")}
+    table = open_table(args, keep_totals=True)
+    result = summarize(table, **given, log=lambda text: print(text, flush=True))
     save_table(result, args.output, inputs=inputs, verbatim=args.verbatim)
     print(result.head(_SHOWN).to_string(index=False, float_format=number))
     drawn = f", and the drawing to {args.plot}" if args.plot else ""

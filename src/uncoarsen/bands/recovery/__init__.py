@@ -4,7 +4,3 @@ Start with `steps`, which takes them in order: the `margin` from the bands' shar
 of each row from its features, the `matching` of the two, and the exact rows' corrections.
 `estimator` is the public face, and `screening` finds input that would mislead it.
 """
-
-from uncoarsen.bands.recovery.estimator import BandRecovery
-
-__all__ = ["BandRecovery"]

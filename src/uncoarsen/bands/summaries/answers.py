@@ -46,13 +46,6 @@ class Answers:
     whole: bool = False
     closed: str = "left"
 
-    @classmethod
-    def from_counts(cls, counts: Floats, edges: Floats, *, whole: bool = False) -> "Answers":
-        """Return the rows of a table with one line a group and one column a band."""
-        group, band = np.indices(counts.shape).reshape(2, -1)
-        nothing = np.full(counts.size, np.nan)
-        return cls(edges[band], edges[band + 1], nothing, counts.ravel(), group, whole=whole)
-
     @cached_property
     def totals(self) -> Floats:
         """The weight of each group."""
