@@ -86,10 +86,11 @@ class Matching:
         fits = [
             _log_density(way, values[exact], mean[exact], scale[exact]) for way in (warp, matched)
         ]
-        lead = np.bincount(codes, fits[0] - fits[1], len(latent))
+        lead = np.bincount(codes, fits[0] - fits[1], len(latent)).astype(float)
         seen = np.bincount(codes, minlength=len(latent))
         odds, signal = np.where(margin.open, *_WARP_ODDS), max(1 - noise**2, 0)
         # The less noise the features leave, the more a single exact row shows of the curve.
+        lead -= 2 * np.log(min(noise, 1)) * (seen > 0)
         say = (expit(lead + odds) * (1 - (2 - signal) / (2 + seen / noise)))[:, None]
         unmatched = warp.backward(latent)
         self._open = np.flatnonzero(margin.open).tolist()
