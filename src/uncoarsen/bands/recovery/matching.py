@@ -18,7 +18,7 @@ from uncoarsen.core.arrays import Floats
 # The rows that stand for a band are spaced by normal scores, so that its extremes are among them.
 _STRATA = ndtr(np.r_[-np.inf, np.linspace(-3.5, 3.5, 127), np.inf])
 _WARP_ODDS = -3.0, 1.5  # Prior log odds for the warp in an open band, where it can run wild, or not
-_MOST_STRETCH = 3.0  # In an open band, the warp may reach this many times as far as the margin.
+_WARP_LIMITS = 0.1, 0.9  # In an open band, the warp is held among these of the plausible curves.
 
 
 def latent_quantiles(
@@ -95,9 +95,8 @@ class Matching:
         unmatched = warp.backward(latent)
         self._open = np.flatnonzero(margin.open).tolist()
         for band in self._open:
-            edge = edges[band or 1]
-            most = _MOST_STRETCH * np.abs(margin.quantiles[band] - edge)
-            unmatched[band] = np.clip(unmatched[band], edge - most, edge + most)
+            limits = np.quantile(margin.plausible[band], _WARP_LIMITS, axis=0)
+            unmatched[band] = np.clip(unmatched[band], *limits)
         blend = say * unmatched + (1 - say) * margin.quantiles
         self.curve, self._edges = Curve.through(edges, blend, ends, latent), ends
         tables = zip(latent, margin.quantiles, margin.plausible, margin.crowded, strict=True)
