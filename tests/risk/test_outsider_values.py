@@ -98,3 +98,13 @@ def test_features_that_matter_only_inside_a_band_are_used():
     x, grade = rng.uniform(size=1000), rng.integers(3, size=1000)
     values = 100 * 5.0**grade * np.exp(0.8 * x + rng.normal(0, 0.01, 1000))
     assert shares(x[:, None], values, [0, 300, 1500, np.inf], 100)["with_release"] > 0.9
+
+
+@pytest.mark.parametrize("heap", [300, 471, 650])
+def test_two_heaps_that_only_just_fit_one_window_are_both_caught(heap):
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(6, 0.6, 3000)
+    values[:300] = rng.choice([heap, 1.104 * heap], 300)
+    trial = BandTrial(np.empty((3000, 0)), values, 0.05, draws=1, seed=0)
+    guess = np.nanmedian(trial.run(Bands([0, np.inf]), exact_rows=1500).guess)
+    assert within(guess, np.array([heap, 1.104 * heap]), 0.05).all()

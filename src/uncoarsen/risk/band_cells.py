@@ -20,7 +20,7 @@ def within(guesses: np.ndarray | float, truth: np.ndarray, tolerance: float) -> 
 
 
 def best_window(
-    values: np.ndarray, mass: np.ndarray, tolerance: float, reach: np.ndarray | float = 0.0
+    values: np.ndarray, mass: np.ndarray, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Find the guess that is right for the most mass.
 
@@ -32,8 +32,6 @@ def best_window(
         Their weights, in one distribution a row.
     tolerance : float
         The miss allowed, as a share of the true value.
-    reach : ndarray of shape (n_values,), optional
-        How far each value's mass extends to either side. A guess must catch all of it.
 
     Returns
     -------
@@ -45,8 +43,7 @@ def best_window(
     >>> best_window(np.array([100.0, 190, 200]), np.array([[4, 3, 3]]), 0.05)
     (array([194.75]), array([6.]))
     """
-    top, bottom = values + reach, values - reach
-    lowest, highest = top - tolerance * abs(top), bottom + tolerance * abs(bottom)
+    lowest, highest = values - tolerance * abs(values), values + tolerance * abs(values)
     stop = np.searchsorted(lowest, highest, side="right")
     total = np.column_stack([np.zeros(len(mass)), np.cumsum(mass, axis=1)])
     covered = total[:, stop] - total[:, :-1]
@@ -60,12 +57,12 @@ class Cells:
 
     Attributes
     ----------
-    values, reach : ndarray
-        Each cell's middle and half-width, or those of its heaps if it is mostly heaps.
+    values : ndarray
+        Each cell's middle, or that of its heaps if it is mostly heaps.
     points, widths : ndarray
         The middle, and the cell's width, on the working scale.
-    catch : ndarray
-        The share of a cell that one guess can catch.
+    targets : ndarray of shape (3, n_targets)
+        What a guess can catch, in rising order: a value, its cell, and its part of that cell.
     shares : ndarray
         The share of all rows in each cell, as far as the quartiles and the bands show.
     bands : ndarray
@@ -79,15 +76,20 @@ class Cells:
     """
 
     values: np.ndarray
-    reach: np.ndarray
     points: np.ndarray
     widths: np.ndarray
-    catch: np.ndarray
+    targets: np.ndarray
     shares: np.ndarray
     bands: np.ndarray
     of_exact: np.ndarray
     step: float
     window: int
+
+    def aim(self, mass: np.ndarray, band: slice, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return the best guess and its chance, for each row of `mass` over the cells of `band`."""
+        inside = (self.targets[1] >= band.start) & (self.targets[1] < band.stop)
+        values, cell, part = self.targets[:, inside]
+        return best_window(values, mass[:, cell.astype(int) - band.start] * part, tolerance)
 
 
 def make_cells(
@@ -131,19 +133,23 @@ def make_cells(
     widths = np.diff(known.forward(cuts))
     step = float(np.interp(known.median, values, widths).clip(np.median(widths)))
     of_exact = np.searchsorted(cuts[1:-1], exact, side)
-    reach = 0.45 * sizes * (catch > 0.99)
     cell = np.searchsorted(cuts[1:-1], distinct, side)
+    # Two heaps may only just fit in one window, so a value that repeats keeps its exact place.
+    repeats = (counts - 1) / np.maximum(np.bincount(of_exact)[cell] - 1, 1)
+    rest = catch * (1 - np.bincount(cell, repeats, len(values)))
+    targets = np.hstack([[distinct, cell, repeats], [values, np.arange(len(values)), rest]])
+    targets = targets[:, np.r_[counts > 1, np.ones(len(values), bool)]]
+    targets = targets[:, np.argsort(targets[0])]
     heaps, start, kinds = np.unique(cell, return_index=True, return_counts=True)
     bottom, top = distinct[start], distinct[start + kinds - 1]
     tied = np.bincount(cell, np.where(counts > 1, counts, -1))[heaps] > 0
     tied &= top - bottom <= tolerance * abs(bottom)
     heaps = heaps[tied]
-    values[heaps], reach[heaps] = (top + bottom)[tied] / 2, (top - bottom)[tied] / 2
-    catch[heaps] = 1
+    values[heaps] = (top + bottom)[tied] / 2
     widths[heaps] = np.maximum(widths[heaps], step)
     in_window = int(np.clip(window / width + 0.5, 1, len(values)))
     points, shares = known.forward(values), np.diff(_share_below(cuts, release, known))
-    return Cells(values, reach, points, widths, catch, shares, bands, of_exact, step, in_window)
+    return Cells(values, points, widths, targets, shares, bands, of_exact, step, in_window)
 
 
 def _share_below(cuts: np.ndarray, release: BandRelease, known: CommonKnowledge) -> np.ndarray:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uncoarsen.risk.band_cells import Cells, best_window, make_cells
+from uncoarsen.risk.band_cells import Cells, make_cells
 from uncoarsen.risk.band_scores import BandRelease, CommonKnowledge, ExactSample, blend
 from uncoarsen.risk.band_spreads import Forest, Noise, noise_around
 from uncoarsen.risk.linear import ridge
@@ -62,13 +62,12 @@ def guess_values(
             mass = lookup.correct(mass, rows, band)
         if forest and trust > _WORTH_A_FOREST:
             mass = normalised((1 - trust) * mass + trust * normalised(forest.mass(rows, band)))
-        values, caught = cells.values[band], mass * cells.catch[band].astype(mass.dtype)
-        guess, chance = best_window(values, caught, tolerance, cells.reach[band])
+        guess, chance = cells.aim(mass, band, tolerance)
         # No part of a window should be spent outside the band.
         low, high = edges[code : code + 2] * (
             1 + tolerance * np.sign(edges[code : code + 2]) * [1, -1]
         )
-        median = values[(np.cumsum(mass, axis=1) >= 0.5).argmax(axis=1)]
+        median = cells.values[band][(np.cumsum(mass, axis=1) >= 0.5).argmax(axis=1)]
         found[:, rows] = guess.clip(min(low, high), max(low, high)), chance, median
     return Guesses(*found)
 
