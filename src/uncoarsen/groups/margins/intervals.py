@@ -46,7 +46,8 @@ def _slopes(tables: Floats) -> Floats:
     """Return how far each unit's cells move with the log odds ratio of each against the rest."""
     rows, columns = tables.sum(axis=2, keepdims=True), tables.sum(axis=1, keepdims=True)
     rest = rows.sum(axis=1, keepdims=True) - rows - columns + tables
-    return 1 / sum(1 / part.clip(1e-12) for part in (tables, rows - tables, columns - tables, rest))
+    parts = np.array([tables, rows - tables, columns - tables, rest])
+    return 1 / (1 / parts.clip(1e-12)).sum(axis=0)
 
 
 def unit_doubts(tables: Floats, variance: Floats) -> Iterator[tuple[slice, Floats]]:
