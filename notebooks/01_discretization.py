@@ -240,10 +240,11 @@ chapter.table(
 #
 # ## A few exact values go a long way (§2.1)
 #
-# We cheated above: the band means came from values that an outsider does not have. The paper
-# assumes something weaker. A few of the rows are
-# [exact rows](../book/glossary.md#exact-row), whose value is known. The rest are
-# [banded rows](../book/glossary.md#banded-row). The paper calls them *training* and *test* data.
+# We cheated above: the band means came from values that an
+# [outsider](../book/glossary.md#outsider), who sees only the release, does not have. The paper
+# assumes something weaker. A few of the rows are [exact rows](../book/glossary.md#exact-row), whose
+# value is known. The rest are [banded rows](../book/glossary.md#banded-row). The paper calls them
+# *training* and *test* data.
 #
 # How many exact rows does it take? Say band $k$ has variance $\sigma_k^2$, and we estimate its mean
 # from $n_k$ exact values. That estimate has variance $\sigma_k^2 / n_k$, which adds to our error:

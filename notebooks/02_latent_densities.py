@@ -144,8 +144,9 @@ chapter.table(
 # $$
 #
 # where $\varphi$ is the standard normal density. That makes a matrix $P$ with one row for each row
-# of data and one column for each band. Its entries are not probabilities, and its rows do not sum
-# to 1.
+# of data and one column for each band. These columns are the
+# [density features](../book/glossary.md#density-features), or *densities* for short. Its entries
+# are not probabilities, and its rows do not sum to 1.
 
 
 # %%
@@ -417,7 +418,9 @@ chapter.table(
 
 # %% [markdown]
 # The reading matters far more than the regressor. The last two columns are those in which $P$
-# carries the row's band, and the band is what model 1 lacks.
+# carries the row's band, and the band is what model 1 lacks. As written, $P$ can only bend the fit.
+# That may still help a little, where the truth is curved, as
+# [chapter 5](05_salary_simulation.ipynb) will show.
 #
 # ## The paper's claims
 #

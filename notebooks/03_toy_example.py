@@ -336,8 +336,9 @@ step = max(int(binom.ppf(0.025, repeats, 0.5)), 1)
 print(f"median {np.median(cuts):.1%}, from {cuts[step - 1]:.1%} to {cuts[-step]:.1%}")
 
 # %% [markdown]
-# A negative cut is a loss. Part I's verdicts rest on intervals like this one, which need at
-# least six draws. Here they are for each share and reading, at 10,000 rows.
+# A negative cut is a loss. Part I's verdicts rest on intervals like this one, which need at least
+# six draws. The figure has one for each share and reading, at 10,000 rows. It shows the *change* in
+# MSE, so there a loss is positive.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 gains = comparisons.density_gains(large, ["share"], 1)
@@ -358,8 +359,8 @@ chapter.choice("3.3", gap, "We compare model 2 with model 1, and model 4 with mo
 # The fit learns to lean on a $P$ made from true values, and is then handed one made from guesses.
 # More rows only teach it the wrong lesson more firmly.
 #
-# The other two readings help model 2, because they tell it the band. Model 4 knows the band
-# already.
+# The other two readings help model 2, because they tell it the band. Model 3 knows the band
+# already, so they have little to add to it.
 #
 # ## Where do the printed errors come from?
 #
@@ -423,8 +424,8 @@ for found in draws.query("min == -8.9 and max == 16.8").itertuples():
     print(f"Seed {found.draw} gives both edges, and with 1,000 rows variance {found.variance:.3f}")
 
 # %% [markdown]
-# Only seed 42 leaves both fingerprints. So the outer edges appear to come from 10,000 rows of it,
-# and the tables from 1,000.
+# One other seed gives the edges, but only 42 gives the variance too. So the outer edges appear to
+# come from 10,000 rows of it, and the tables from 1,000.
 #
 # We did not find the splits. But an error over *all* rows, exact and banded together, depends little on
 # the split, so we can still compare.

@@ -427,6 +427,9 @@ chapter.table(
 # The [rules](../book/verdicts.md) use 1,000 rows, as Table 2 appears to, and intervals for a new
 # value, since those are what the paper describes. So where the paper finds model 1's intervals too
 # narrow, it is right about the ones that it printed, and we test the ones that it meant.
+#
+# Any interval can be made narrower by letting it miss more. So a cut in width counts only if the
+# interval score falls too.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 chapter.claims(claims.interval_claims(results))

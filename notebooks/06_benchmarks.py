@@ -138,7 +138,7 @@ chapter.table(
 )
 
 # %% [markdown]
-# On the paper's data, the scaled means and ranges match to four decimals. That would hardly happen
+# On the paper's data, the scaled means and IQRs match to four decimals. That would hardly happen
 # with other rows or another scaling. The numbers of columns differ for Automobile and Bike, so
 # there our features are not quite the paper's.
 #
@@ -235,7 +235,7 @@ chapter.choice(
 # as written do not, so whatever differs between us and the paper lies in the densities.
 #
 # On the small data sets the bars are long, and one printed split could fall almost anywhere along
-# them.
+# them, or beyond: Boston's cross for model 2 is off its panel.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 for part, sample in (("out", "Out-of-sample"), ("in", "In-sample")):

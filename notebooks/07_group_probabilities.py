@@ -103,7 +103,7 @@ chapter.table(
 # %% [markdown]
 # The shares tell us two things. Older towns have higher shares, so age probably goes with a yes.
 # That is the pattern that a classifier should learn. But Oak's share is 1, so both of its votes are
-# *disclosed outright*. There the protection has failed.
+# [disclosed outright](../book/glossary.md#disclosed-outright). There the protection has failed.
 #
 # ### How the groups are formed matters
 #
@@ -293,7 +293,8 @@ chapter.agree(by_hand, library, "Our probabilities and the library's")
 #
 # The mean of $f$ over group $g$ is then $b + \sum_h \alpha_h K_{gh}$, where $K_{gh}$ is the mean
 # kernel between the members of the two groups. Matching it to $t_g$ is a regression with one row a
-# group, which *support vector regression* (SVR) solves. We call this the *group-mean kernel*.
+# group, which *support vector regression* (SVR) solves. We call this the
+# [group-mean kernel](../book/glossary.md#group-mean-kernel).
 
 # %%
 from sklearn.metrics.pairwise import rbf_kernel
@@ -319,7 +320,8 @@ chapter.agree(by_hand, library, "Our probabilities and the library's", atol=0.02
 #
 # Do any of the three work? Only now do we look at the test rows' labels. The score to beat is the
 # [majority rate](../book/glossary.md#majority-rate): that of always guessing the label that is
-# commoner in training.
+# commoner in training. It can dip below 50% here. The moons have equal classes, so the one that is
+# commoner in training is the rarer in testing.
 
 # %%
 for name, model in {"hard labels": hard, "logit targets": soft, "kernel": kernel}.items():
@@ -364,8 +366,8 @@ chapter.save(disclosure, "disclosure")
 chapter.figure(
     group_curves.guess_panels(disclosure, "grouping"),
     "disclosure",
-    caption="""Far more labels can be guessed than are disclosed outright. The height above the dotted
-    line is what the release gives away. Lines are means over the repeats.""",
+    caption="""In random groups, far more labels can be guessed than are disclosed outright. The height
+    above the dotted line is what the release gives away. Lines are means over the repeats.""",
     alt="Labels guessed and labels disclosed against the number of groups, for two kinds of group.",
 )
 chapter.answer(

@@ -60,8 +60,9 @@ chapter = Chapter(
 # calibration function has to be chosen, so none can be chosen badly.
 #
 # The paper calls this *probability transductive group probability classification*, or PT-GPC. We
-# say *the transductive classifier*. The word means here that the shares pass straight through to
-# the regressor. The fitted model predicts new rows like any other.
+# say [the transductive classifier](../book/glossary.md#transductive-classifier). The word means
+# here that the shares pass straight through to the regressor. The fitted model predicts new rows
+# like any other.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 chapter.figure(

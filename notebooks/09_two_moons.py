@@ -214,8 +214,8 @@ chapter.figure(
 #
 # An accuracy means little alone, so we draw two yardsticks.
 #
-# - The floor is the [majority rate](../book/glossary.md#majority-rate). It can dip below 50% here:
-#   with 300 rows of each class, the one that is commoner in training is the rarer in testing.
+# - The floor is the [majority rate](../book/glossary.md#majority-rate), the score of a classifier
+#   that has learned nothing.
 # - The [supervised ceiling](../book/glossary.md#supervised-ceiling) is an untuned support vector
 #   machine that sees the secret labels, which makes it an [oracle](../book/glossary.md#oracle). It
 #   is a guide and not a strict limit, so a tuned model can pass it.
@@ -243,16 +243,18 @@ chapter.table(
 )
 
 # %% [markdown]
-# The release matters more than the method. More groups lift every line, and k-means groups lift them
-# sooner.
+# The release matters more than which of the three methods we use. More groups lift every line, and
+# k-means groups lift them sooner.
 #
-# Abstraction suffers on random groups. The mean of many scattered points lies near the middle of the
-# picture, so the regressor is trained on a tight cluster of means, and never sees the arcs. It can
-# find the direction in which the share rises, which is enough for a roughly straight boundary.
+# On random groups, abstraction starts well and then stalls. The mean of many scattered points lies
+# near the middle of the picture, so the regressor is trained on a tight cluster of means, and never
+# sees the arcs. It can find the direction in which the share rises, which gives a roughly straight
+# boundary and no more.
 #
 # The group-mean kernel avoids that by averaging the *scores* of a group's members, and not their
-# places. Nor does it give all members one target, as the concrete strategy does. It is the original
-# form of the method that the paper sets out to beat, so keep an eye on its line.
+# places. Nor does it give all members one target, as the concrete strategy does. So it learns most
+# from random groups, although it is the original form of the very method that the paper sets out to
+# beat.
 #
 # ## Is there a difference?
 #
@@ -290,7 +292,8 @@ chapter.figure(
 # %% [markdown]
 # Pairing removes only the luck that two methods have in common. Hard labels have luck of their own,
 # since one row can tip a whole group to the other label. With few groups that comparison needs many
-# more repeats, so we add `extra_repeats` for it alone. Here is the gain on random groups.
+# more repeats, so we add `extra_repeats` for it alone. Under the concrete strategy they stop at 20
+# groups, and the interval widens after that. Here is the gain on random groups.
 
 # %%
 longer = summaries.in_points(with_more_repeats(study, extra_repeats))
@@ -318,12 +321,14 @@ level = results.query("grouping == 'random' and strategy != 'abstraction'")
 level = level.groupby(["method", "n_groups"])["accuracy"].mean()
 own, kernel = level["transductive"], level["group-mean kernel"]
 chapter.answer(
-    f"""That depends on how we read the older method. With {limit} random groups or fewer, regressing
+    f"""That depends on how we read inverse calibration. With {limit} random groups or fewer, regressing
     each row on its group's share gains {lead["hard labels"]} points of accuracy over rounding the
     shares to labels, and {lead["logit targets"]} over regressing on their logits. Brackets give
-    95% intervals. For scale, its accuracy is {own[fewest]:.0f}% with {fewest} groups and
-    {own[most]:.0f}% with {most}. The older method in its original form gets {kernel[fewest]:.0f}% and
-    {kernel[most]:.0f}%."""
+    95% intervals.
+
+    Regressing on shares gets {own[fewest]:.0f}% of new labels right from {fewest} groups, and
+    {own[most]:.0f}% from {most}. Inverse calibration in its original form gets {kernel[fewest]:.0f}%
+    and {kernel[most]:.0f}%."""
 )
 
 # %% [markdown]

@@ -177,7 +177,7 @@ for name in results["dataset"].unique():
     )
 
 # %% [markdown]
-# On the paper's data the strategies have changed places. Abstraction lost on the moons, because it
+# On the paper's data, abstraction is the better strategy. It stalled on the moons, because it
 # averages curves away. On these four sets a nearly straight boundary will do, and group means are
 # enough to find it. The concrete strategy now has a handicap of its own, which we come to shortly.
 #
@@ -383,6 +383,10 @@ chapter.figure(
 )
 
 # %% [markdown]
+# The symmetric functions change little. The one that matters is the lopsided complementary log-log,
+# and only when groups are small. It turns narrow majorities negative, and sends a share of 0 much
+# further from the middle than a share of 1. Both faults push rows towards "no".
+#
 # ## What tuning on secret labels would add
 #
 # The paper mentions cross-validation, and also recording the best accuracy. It does not say what
@@ -390,8 +394,8 @@ chapter.figure(
 # and then reporting that score is biased upwards
 # ([Cawley and Talbot](../book/references.md#cawley2010)).
 #
-# Here is the temptation, on the cell that we ran by hand. We tune on the shares, and then peek at how
-# every setting would have scored.
+# Here is the temptation, on the trial that we ran by hand. We tune on the shares, and then peek at
+# how every setting would have scored.
 
 # %%
 tuned = TunedGroupClassifier(

@@ -183,10 +183,10 @@ for name, guess in {"The line alone": line, "Pulled into the band": pulled}.item
 # %% [markdown]
 # ## When the curve is not normal
 #
-# Real values are skewed, heaped at round numbers and sometimes capped. We could try a log, or some
-# other scale. But one formula then has two jobs. It must describe how the values are spread, and
-# also how they depend on the features. A bad fit among the poorest can then stretch the tail of the
-# richest.
+# Real values are skewed, sometimes capped, and full of [heaps](../book/glossary.md#heap): round
+# numbers that many people give. We could try a log, or some other scale. But one formula then has
+# two jobs. It must describe how the values are spread, and also how they depend on the features. A
+# bad fit among the poorest can then stretch the tail of the richest.
 #
 # So we split the jobs, as *copula* models do ([Hothorn](../book/references.md#hothorn2024)). The
 # bands' counts say how the values are spread. The features say only who ranks where. We build this
@@ -494,14 +494,15 @@ chapter.answer(
 # ## Analysing the recovered values
 #
 # An analyst seldom wants one person's wage. They want a regression coefficient, a centile, or the
-# Gini index, which measures inequality from 0 (all equal) to 1 (one person has everything).
+# [Gini index](../book/glossary.md#gini-coefficient), which measures inequality from 0 (all equal)
+# to 1 (one person has everything).
 #
 # The usual shortcut fills each band with its midpoint. That erases the spread inside the bands. Our
 # estimates erase much of it too, since a mean is less variable than the values it stands for. And
 # either way the analysis treats guesses as facts.
 #
 # [Multiple imputation](../book/glossary.md#multiple-imputation) cures both faults. Fill in the
-# banded rows with random *draws*, analyse the completed data, and repeat $M$ times. Rubin's rules
+# banded rows with random *draws*, analyse the completed data, and repeat $M$ times. *Rubin's rules*
 # then report the mean of the $M$ results, with the variance
 #
 # $$T = W + \left(1 + \frac{1}{M}\right) B.$$

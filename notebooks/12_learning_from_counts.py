@@ -332,7 +332,7 @@ chapter.figure(
 # To test a file of your own in their place, set `data` and `target`.
 #
 # The experiment is Part II's. Two thirds of the rows are published as shares, and the other third
-# is the test. Here is one whole cell of it.
+# is the test. Here is one whole trial.
 
 # %%
 from uncoarsen.core.seeds import derive_seed
@@ -484,6 +484,9 @@ chapter.figure(
 chapter.save(bins, "reliability")
 
 # %% [markdown]
+# With many groups the dots keep near the diagonal. With few, the curve tends to be flatter, so
+# treat a confident probability from a handful of shares with some doubt.
+#
 # Calibration alone is cheap: giving everyone the prevalence is calibrated, and useless. The
 # [Brier score](../book/glossary.md#brier-score), the mean of $(p_i - z_i)^2$, rewards probabilities
 # that are both calibrated and decisive. It is 0 for a perfect forecast and 0.25 for always saying
@@ -541,10 +544,11 @@ chapter.figure(
 #
 # ### What can be done
 #
-# **Hedge.** One release cannot tell how much its groups mislead, but many can tell how much such
-# groups *tend* to. So the classifier keeps only a fraction, `trust_`, of each person's departure from
-# their group's logit. With a trust of 0, every member gets the group's share. The fraction was
-# learned from schools, villages and states whose labels are known. Random groups are trusted fully.
+# **[Hedge](../book/glossary.md#hedge).** One release cannot tell how much its groups mislead, but
+# many can tell how much such groups *tend* to. So the classifier keeps only a fraction, `trust_`,
+# of each person's departure from their group's logit. With a trust of 0, every member gets the
+# group's share. The fraction was learned from schools, villages and states whose labels are known.
+# Random groups are trusted fully.
 #
 # **Ask a few people.** Known labels show $\beta$ directly, by comparing people whose states are
 # alike. With them, the classifier fits $\gamma$ as well:
@@ -579,9 +583,11 @@ where = "On your file" if data else "On eight data sets that played no part in i
 chapter.answer(
     f"""{where}, a model of the counts labels {ours[few]} of new rows correctly from {few}
     {grouping} groups, and {ours[many]} from {many}. Its best rival gets {rival[few]} and
-    {rival[many]}, and always guessing the commoner label {majority}. Distrust it when groups are few, and above all when they have formed themselves.
-    From the states' shares of renters it gets {renting["counts, hedged"]} of people right, where
-    each state's share alone gets {renting["the state's share alone"]}."""
+    {rival[many]}, and always guessing the commoner label {majority}.
+
+    Distrust it when groups are few, and above all when they are real places. Told each US state's
+    share of renters, it guesses who rents for {renting["counts, hedged"]} of people. Giving everyone
+    their state's commoner answer gets {renting["the state's share alone"]}."""
 )
 
 # %% [markdown]
@@ -722,7 +728,8 @@ for how in ("random", "label-dependent"):
 
 # %% [markdown] tags=["solution"]
 # The shares now lie far apart, so a model and its mirror image expect very different counts. That
-# removes the main risk of having few groups.
+# removes the main risk of having few groups. Part II's data seldom run that risk, so look for the
+# change on the fresh data sets.
 #
 # The assumption fails, though. Of two people with the same features, the one in the group with the
 # higher share is more often positive, because the label itself chose the group. Here the unseen

@@ -96,8 +96,8 @@ tolerance = check_fraction(tolerance, "tolerance")
 #
 # ## Building an outsider
 #
-# Our outsider has a file of workers, and has somehow learned the exact wages of 1,000 of them. The
-# other wages are hidden, and only the marking sees them.
+# Our [outsider](../book/glossary.md#outsider) has a file of workers, and has somehow learned the
+# exact wages of 1,000 of them. The other wages are hidden, and only the scoring sees them.
 
 # %%
 from uncoarsen.risk.hits import known_rows
@@ -212,6 +212,10 @@ chapter.say(
 )
 
 # %% [markdown]
+# More care need not mean more risk. The features also help *without* the release, and that part is
+# taken off. And they thin out the votes that find the [heaps](../book/glossary.md#heap), so where
+# they say little, the plain outsider of step 2 can guess as many wages, or more.
+#
 # ## Breaking a release
 #
 # A measured risk is only as good as the outsider who measured it. Take an employer with a pay scale.
@@ -340,8 +344,9 @@ chapter.say(
 )
 
 # %% [markdown]
-# The edges do most of the harm by themselves. They say where to aim, and exact wages add little but the
-# places of the heaps. From here on, the outsider knows 1,000 wages.
+# The edges do most of the harm by themselves. They say where to aim, and exact wages add little but
+# the places of the heaps. Exact wages help without the release too, so they can even lower the
+# risk. From here on, the outsider knows 1,000 wages.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 informed = by_edges.query("exact_rows == 1000")
@@ -509,10 +514,12 @@ chapter.say(
 # them safe. Their risk falls in the end for another reason: the known votes already show which way each
 # large group leans. An outsider with no known votes would owe that gain to the release.
 #
-# This is where the two papers meet. [The groups paper](../book/references.md#groupspaper) treats shares
-# as a way to learn a classifier while keeping labels private; the bands paper treats good recovery as a
-# failure of privacy. Risk tells the cases apart. Learning a pattern that a small survey would also
-# show adds little risk. Learning about *these members*, from a narrow band or a small group, adds a lot.
+# This is where the two papers meet. [The groups paper](../book/references.md#groupspaper) treats
+# shares as a way to learn a classifier while keeping labels private; the bands paper treats good
+# recovery as a failure of privacy. Risk tells the cases apart. Part II's outsider knew no labels,
+# and so owed the whole pattern to the release. This one knows a few, and learning a pattern that a
+# small survey already shows adds little risk. Learning about *these members*, from a narrow band or
+# a small group, adds a lot.
 #
 # ## A guarantee instead of a measurement
 #

@@ -17,7 +17,8 @@
 # # 16. Scorecard
 #
 # **Question.** One paper warns that bands can be undone, and the other promises that shares keep
-# labels private. Is each right, does its own method deliver, and could we get its numbers?
+# labels private. Each brings a method of its own, and the second sets it against an older one. Is
+# each right, does its own method deliver, and could we get its numbers?
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw, here and in chapters 1 to 11
@@ -88,14 +89,14 @@ chapter.figure(
 #
 # ### The bands paper
 #
-# The paper adds *density features* to a regression, which turns
-# [model 1](../book/glossary.md#model-1) into model 2, and model 3 into model 4. As written, those
-# features are computed without looking at a banded row's band. The
+# The paper adds [density features](../book/glossary.md#density-features) to a regression, which
+# turns [model 1](../book/glossary.md#model-1) into model 2, and model 3 into model 4. As written,
+# those features are computed without looking at a banded row's band. The
 # [band-aware](../book/glossary.md#band-aware) and [sampled](../book/glossary.md#sampled) readings
 # let them look.
 #
-# The last column puts the paper's *printed* numbers through the same rules. A claim that fails there
-# fails whatever we may have got wrong.
+# The last column puts the paper's *printed* numbers through the same rules. If a claim fails there,
+# no mistake of ours is to blame.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 findings = scorecard.gather(seed, profile)

@@ -61,7 +61,7 @@ warnings.simplefilter("ignore", UncoarsenWarning)
 # %% [markdown] tags=["goals"]
 # **You will learn to**
 #
-# - work out the limits that bands set on a mean, a median and a Gini, with no assumption;
+# - work out the bounds that bands set on a mean, a median and a Gini, with no assumption;
 # - draw a curve through a table's edges, and see why no one law suits every tail;
 # - learn a tail and its doubt from real variables, and test it on others;
 # - say what an interval from a table of counts should include.
@@ -106,9 +106,9 @@ chapter.figure(
 #
 # Write $p_k$ for the share of people in band $k$, which runs from the
 # [edge](../book/glossary.md#edge) $a_k$ to $a_{k+1}$. Any rising curve through the boxes fits the
-# table. So the table does not fix a statistic, but only a range for it. Statisticians call this
-# *partial identification* ([Imbens and Manski](../book/references.md#imbens2003)). Asking more
-# people would not help.
+# table. So the table does not fix a statistic, but only [bounds](../book/glossary.md#bounds) on it.
+# Statisticians call this *partial identification*
+# ([Imbens and Manski](../book/references.md#imbens2003)). Asking more people would not help.
 #
 # - **The mean** is least if everybody sits on their lower edge, $\sum_k p_k a_k$, and greatest if
 #   they sit on the upper one. The top band is [open](../book/glossary.md#open-band), so there is
@@ -169,9 +169,9 @@ chapter.figure(
 # %% [markdown]
 # ## Real tails
 #
-# Past the last edge there are no dots to join. The classic way on is *Pareto's law*: the share $S$
-# above an income falls as a power of it, $S(y) = S(a)\,(y / a)^{-\alpha}$. Taking logs, two edges
-# $a' < a$ give the exponent:
+# Past the last edge there are no dots to join. The classic way on is
+# [Pareto's law](../book/glossary.md#pareto-tail): the share $S$ above an income falls as a power of
+# it, $S(y) = S(a)\,(y / a)^{-\alpha}$. Taking logs, two edges $a' < a$ give the exponent:
 #
 # $$\alpha = \frac{\log\{S(a') / S(a)\}}{\log(a / a')}.$$
 #
@@ -209,7 +209,7 @@ chapter.figure(
 # where we know the open band's true mean, and regress the truth on what the table shows.
 #
 # An answer must not change when dollars become cents. So we use only ratios: we predict the mean
-# excess over the edge, from $\alpha$ and from the share in the open band, all in logs.
+# excess divided by the edge, from $\alpha$ and from the share in the open band, all in logs.
 
 
 # %%
@@ -278,7 +278,7 @@ by_hand = [imagined.mean(), income_at(0.5), np.mean((2 * F - 1) * imagined) / im
 #   3,000 real variables, and from textbook laws of size, since few small data sets show a long tail.
 # - **More hints.** They see the widths and heights of the bands all round, still without a unit.
 # - **Every band.** They give each band's shape, and how far its mean may be off. They also give the
-#   chance of a *heap*: many people on one round number, such as 40 hours.
+#   chance of a [heap](../book/glossary.md#heap): many people on one round number, such as 40 hours.
 # - **Neighbours.** A small area's counts are ragged. They still say how many people each band holds,
 #   but the shape is read from shares that lean towards those of the other areas.
 #
@@ -293,7 +293,7 @@ ours = result[result["area"] == name].set_index("statistic")
 chapter.agree(
     [least_mean, low[middle], high[middle]],
     [ours.loc["mean", "minimum"], *ours.loc["median", ["minimum", "maximum"]]],
-    "Our limits on the mean and the median, and the library's,",
+    "Our bounds on the mean and the median, and the library's,",
 )
 worked = ours[["estimate", "lower", "upper"]].assign(by_hand=by_hand).reset_index()
 chapter.table(
@@ -347,8 +347,8 @@ chapter.table(
 #
 # ## Against the exact incomes
 #
-# Now we open the exact figures of every area. We score each method by its *root mean squared error*,
-# or RMSE: the square root of the average squared error, here in per cent of the truth.
+# Now we bring back the exact incomes of every area. We score each method by its *root mean squared
+# error*, or RMSE: the square root of the average squared error, here in per cent of the truth.
 #
 # Agencies often publish a mean beside the bands, so we also fit each area with its mean given. The
 # fit then moves each band as far as that band is in doubt, and the open band moves most.
@@ -413,10 +413,9 @@ chapter.table(
 # sampling error too.
 #
 # Split a person's income into their band's mean and the rest. The two parts are uncorrelated, so
-# the variance of the mean of $n$ people splits as well:
+# the variance of the mean of $n$ people splits into the variances between and within the bands:
 #
-# $$\frac{\operatorname{Var} y}{n} = \frac{\text{variance between the bands' means}}{n}
-#   + \frac{\text{variance within bands}}{n}.$$
+# $$\frac{\operatorname{Var} y}{n} = \frac{\text{between}}{n} + \frac{\text{within}}{n}.$$
 #
 # The second term is in the plausible curves already, since the library learned from tables of every
 # size. The first is the luck of the counts. With one row a respondent, `summarize` adds it, and
@@ -454,7 +453,8 @@ chapter.figure(
 #
 # ## Take-aways
 #
-# - Bands alone bound a median, but an open band leaves a mean or a Gini with no upper limit.
+# - Bands alone bound a median, but an open band lets the mean be any size, and the Gini come near
+#   1.
 # - No one law suits every tail. A table hints at which kind it has, and real variables can teach
 #   both what the hint is worth and how often it misleads.
 # - Judge a learned model on variables that it has not seen, and its intervals too.
@@ -463,12 +463,14 @@ chapter.figure(
 # To do this with your own table or survey, see [Summarize bands](../book/manual/summarize.md).
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
-found = scores.query("method == 'summarize'").set_index("statistic")["rmse"]
+rmse = scores.set_index(["method", "statistic"])["rmse"]
+found, plain = rmse["summarize"], rmse["midpoint"]
 chapter.answer(
     f"Over {len(scored.counts):,} areas, the counts give the median to about {found['median']:.1f}%, "
     f"the mean to {found['mean']:.1f}% and the Gini coefficient, a measure of inequality, to "
-    f"{found['gini']:.1f}%. They say nothing of how far the top band reaches. That has to be learned "
-    "from other variables, or from a published mean."
+    f"{found['gini']:.1f}%. Putting everyone in the middle of their band gives {plain['median']:.1f}%, "
+    f"{plain['mean']:.1f}% and {plain['gini']:.1f}%. The counts cannot say how far the top band reaches. "
+    "That has to be learned from other variables, or from a published mean."
 )
 
 # %% [markdown]
@@ -480,7 +482,7 @@ chapter.answer(
 # - [Blanchet, Fournier and Piketty (2022)](../book/references.md#blanchet2022) let Pareto's
 #   coefficient vary with rank, and recover whole distributions from tax authorities' tables.
 # - [Imbens and Manski (2003)](../book/references.md#imbens2003) show how to add sampling error to
-#   limits such as ours, when the data fix only a range.
+#   bounds such as ours, when the data fix only a range.
 # - [Lumley (2004)](../book/references.md#lumley2004) is the paper of R's `survey`, against which the
 #   library's errors for weights, clusters and strata are tested.
 #

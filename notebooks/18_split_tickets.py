@@ -67,8 +67,9 @@ chapter = Chapter(
 # ## Two sets of totals, one hidden table
 #
 # In an American case on voting rights, a court asks whether voters of different races prefer
-# different candidates. The ballot is secret, so nobody has the **cross-table** of race by vote.
-# Each precinct publishes only that table's row sums and column sums, its **margins**.
+# different candidates. The ballot is secret, so nobody has the
+# [cross-table](../book/glossary.md#cross-table) of race by vote. Each precinct publishes only that
+# table's row sums and column sums, its [margins](../book/glossary.md#margins).
 #
 # Estimating a table from its margins is called *ecological inference*, and usually nobody can check
 # the result. Here we can. North Carolina's register of voters records both race and party, so the
@@ -76,7 +77,8 @@ chapter = Chapter(
 #
 # The same problem arises when voters split their ticket between a party and a candidate, or change
 # sides between elections. To follow such a case, set `district`, or give your own file as `data`.
-# The code will follow you, though the prose stays in North Carolina.
+# The code will follow you, though the prose stays in North Carolina. So the figures say *unit*, for
+# a precinct, a polling station or any other place with totals of its own.
 
 # %%
 case = tickets.load_case(election, district, data, rows, columns)
@@ -115,9 +117,9 @@ y = party[column].to_numpy()
 #
 # $$\operatorname{E} y = a x_1 + b x_2 .$$
 #
-# Plot one share against the other, a dot a precinct, and this is a straight line. It starts at $b$,
-# where nobody is white, and ends at $a$, where everybody is. So fit the line and read off its ends.
-# That is [Goodman's regression](../book/references.md#goodman1953).
+# Plot each precinct's share of Democrats against its share of white voters, and this is a straight
+# line. It starts at $b$, where nobody is white, and ends at $a$, where everybody is. So fit the
+# line and read off its ends. That is [Goodman's regression](../book/references.md#goodman1953).
 
 # %%
 goodman = sm.WLS(y, x, weights=1 / n).fit().params  # no intercept; a count's variance grows with n
@@ -137,9 +139,10 @@ chapter.figure(
 )
 
 # %% [markdown]
-# The line follows the dots, yet it is steeper than the truth, and its left end is impossible. The trouble is the word *every* in our
-# supposition. White voters who live among many Democrats are more often Democrats themselves. So
-# both rates change from left to right, and the line credits that change to race.
+# The line follows the dots, yet it is steeper than the truth, and its left end is impossible. The
+# trouble is the word *every* in our supposition. White voters who live among many Democrats are
+# more often Democrats themselves. So both rates change from left to right, and the line credits
+# that change to race.
 #
 # Taking a pattern between places for a pattern between people is the
 # [ecological fallacy](../book/glossary.md#ecological-fallacy), which
@@ -176,9 +179,9 @@ chapter.say(f"So $a$ certainly lies between {percent(low)} and {percent(high)}."
 # three things that we know about voters.
 #
 # **1. The scatter is evidence too.** Give each row $r$ a rate $\theta_r$ between 0 and 1. If
-# voters choose independently, $y$ is a sum of binomials, with
+# voters choose independently, $y$ is a sum of binomials, with mean $\sum_r x_r \theta_r$ and variance
 #
-# $$\text{mean } \sum_r x_r \theta_r \quad\text{and variance}\quad v = \sum_r x_r \theta_r (1 - \theta_r).$$
+# $$v = \sum_r x_r \theta_r (1 - \theta_r).$$
 #
 # Rates near 0 and 1 leave nothing to chance, so the dots would sit right on the line. How far they
 # scatter therefore says how mixed the rates are.
@@ -197,9 +200,9 @@ chapter.say(f"So $a$ certainly lies between {percent(low)} and {percent(high)}."
 # $\delta$ in log odds, and that each voter there raises their own log odds by $\lambda \delta$.
 #
 # A small rise in log odds lifts a rate $\theta$ by $\theta (1 - \theta)$ times that rise. Summed
-# over the voters, the count gains $\lambda \delta v$. To turn a change in the count back into log
-# odds, divide by $n q (1 - q)$. So following the neighbours adds $\lambda k \delta$ to the party's
-# popularity, where
+# over the voters, the count gains $\lambda \delta v$. The same rule, run backwards for the whole
+# precinct, turns a change in the count into log odds: divide by $n q (1 - q)$. So following the
+# neighbours adds $\lambda k \delta$ to the party's popularity, where
 #
 # $$k = \frac{v}{n q (1 - q)} .$$
 #
@@ -208,7 +211,8 @@ chapter.say(f"So $a$ certainly lies between {percent(low)} and {percent(high)}."
 # $$\delta = d + \lambda k \delta, \qquad\text{so}\qquad \delta = \frac{d}{1 - \lambda k} .$$
 #
 # Popularity feeds on itself. Each voter's log odds rise by $\gamma d$, where
-# $\gamma = \lambda / (1 - \lambda k)$ is the **lean**, and the mean count gains $\gamma d v$.
+# $\gamma = \lambda / (1 - \lambda k)$ is the [lean](../book/glossary.md#lean), and the mean count
+# gains $\gamma d v$.
 #
 # Now see what this does to Goodman. The mix moves the party's share by $a - b$ from one end of the
 # plot to the other, and the lean adds $\gamma k$ times as much. His line has the slope
@@ -273,7 +277,8 @@ chapter.figure(
 )
 
 # %% [markdown]
-# Each reason moves the two rates towards each other, and makes us less sure of them.
+# Each further reason raises $a$, which narrows the gap between the races, and makes us less sure of
+# it. Only with the lean does the posterior reach the truth.
 #
 # ### From rates to each precinct's table
 #
@@ -281,9 +286,9 @@ chapter.figure(
 # three reasons, and approximates the posterior by a normal curve cut off at 0 and 1.
 #
 # Its rates describe an average precinct, but we know each precinct's margins exactly. So start from
-# the rates, rescale the rows to match their totals, rescale the columns to match theirs, and repeat.
-# This is *iterative proportional fitting*. It keeps the rates' odds ratios, and its result can never
-# break the bounds.
+# the rates, rescale the rows to match their totals, rescale the columns to match theirs, and
+# repeat. This is *iterative proportional fitting*. Its result has the precinct's own margins, so it
+# can never break the bounds.
 
 # %%
 from uncoarsen.groups.margins.rates import fit_rates
@@ -310,9 +315,9 @@ chapter.agree(tables, library, "Our precincts' tables and the library's", atol=1
 # candidate ballot that is absurd. Between two facts about the people of a state, it is often nearer
 # the truth than the model is, as the renters of [chapter 12](12_learning_from_counts.ipynb) showed.
 #
-# So the last step is a **hedge**, a weighted mean of the two tables. The model's weight, `trust_`,
-# is high when one margin predicts the other closely. How high was learned from ballots, schools,
-# villages and states whose tables are known.
+# So the last step is a [hedge](../book/glossary.md#hedge), a weighted mean of the two tables. The
+# model's weight, `trust_`, is high when one margin predicts the other closely. How high was learned
+# from ballots, schools, villages and states whose tables are known.
 
 # %%
 alike = race.T @ party.div(n, axis=0)
@@ -333,6 +338,10 @@ chapter.figure(
 chapter.save(cells, "rates")
 
 # %% [markdown]
+# Goodman's line made the gap between white and black voters too wide. This estimate errs the other
+# way, and credits the neighbourhood with too much. The margins cannot say how much is right, which
+# is why the intervals stay wide even with so many voters.
+#
 # ## What a court wants to know
 #
 # The court's question is about a *gap*: how much more often is one race in a party than another?
@@ -367,17 +376,18 @@ chapter.table(
 # %% [markdown]
 # ## Does it work elsewhere?
 #
-# One table proves little. To score a whole table we use the **error index**: the per cent of people
-# who would have to move to another cell to make the estimate right. A misplaced person makes one
-# cell too full and another too empty, hence the half in
+# One table proves little. To score a whole table we use the
+# [error index](../book/glossary.md#error-index): the per cent of people who would have to move to
+# another cell to make the estimate right. A misplaced person makes one cell too full and another
+# too empty, hence the half in
 #
 # $$\frac{100}{2 N} \sum_{\text{cells}} \lvert \text{estimate} - \text{truth} \rvert ,$$
 #
 # where $N$ is the number of people. We try two kinds of table, neither of which taught the hedge.
 #
 # - **Counties:** each of North Carolina's eight counties alone, with only its own precincts.
-# - **Borrowers:** each two facts about chapter 12's borrowers, such as renting and a high income,
-#   from the totals of each state.
+# - **Borrowers:** every pair of facts about chapter 12's borrowers, such as renting and a high
+#   income, from the totals of each state.
 #
 # Two rivals are new. **The shared table** scales one table to every unit, adds up the results and
 # starts again, which supposes that units differ by chance alone. **The sharpened one** raises that
@@ -399,20 +409,23 @@ chapter.table(
     view=plots.errors_view(scores),
     caption="The mean error index of each method, and how the intervals of `EcologicalTable` fare.",
 )
-own = scores.query("method == 'EcologicalTable'").groupby("kind")["error_index"].mean()
+missed = scores.query("kind == 'Counties'").groupby("method")["error_index"].mean()
+own, rival = missed["EcologicalTable"], missed[list(tickets.RIVALS)].min()
 own_rate, other_rate = (percent(rate) for rate in rates[:, [i, k], j].mean(axis=0))
 chapter.answer(
-    f"""Roughly. For {literal(case.name)}, the totals suggest that {own_rate} of *{literal(second)}*
-    and {other_rate} of *{literal(row)}* go with *{literal(column)}*. The gap is probably between
-    {100 * gap[0]:.0f} and {100 * gap[1]:.0f} points. Where we can check, county by county, the method
-    puts {own["Counties"]:.1f}% of voters in the wrong cell. But the totals *prove* much less, since
-    they cannot separate what people are like from what their neighbourhoods are like."""
+    f"""Roughly. For {literal(case.name)}, the totals suggest that {own_rate} of its
+    *{literal(second)}* voters and {other_rate} of its *{literal(row)}* voters go with
+    *{literal(column)}*. The gap is probably between {100 * gap[0]:.0f} and {100 * gap[1]:.0f} points.
+    In North Carolina's average county, our method misplaces {own:.1f}% of the voters, and its best
+    rival {rival:.1f}%. But the totals *prove* much less, since they cannot separate what people are
+    like from what their neighbourhoods are like."""
 )
 
 # %% [markdown]
 # Where race really does divide the parties, supposing that neighbours are alike throws that away.
 # Among the borrowers it is one of the better guesses, and Goodman's line goes far astray. The hedge
-# is insurance: it costs a little in the counties, and pays among the borrowers.
+# is insurance. It pays among the borrowers, and costs a little in the counties, where the plain
+# shared table does at least as well as ours.
 #
 # Look also at the intervals among the borrowers, which hold the truth less often than they promise.
 # Their width is learned from how much places usually mislead, and these states mislead more. The
@@ -447,9 +460,9 @@ chapter.answer(
 # %% [markdown] tags=["exercise"]
 # ### Exercise 18.1 (on paper)
 #
-# Two stations have 100 voters each. In the first, 90 choose the party and 80 the candidate. In the
-# second, 10 choose the party and 30 the candidate. At least how many voters chose both, and at most
-# how many? What would the bounds be if only the district's totals were published?
+# Two polling stations have 100 voters each. In the first, 90 choose the party and 80 the candidate.
+# In the second, 10 choose the party and 30 the candidate. At least how many voters chose both, and
+# at most how many? What would the bounds be if only the district's totals were published?
 
 # %% tags=["self-check"]
 chapter.self_check("18.1", None)  # the stations' (least, most) in place of None

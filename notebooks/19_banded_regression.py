@@ -111,8 +111,8 @@ chapter.figure(
 # %% [markdown]
 # Midpoints make two mistakes. They get each band's *height* wrong, because its people are not
 # centred on its middle. And they lose the *tilt* inside it: in the middle bands, people with more
-# schooling earn a little more. (The lowest band tilts the other way, which nobody could guess from
-# outside it.) As the slope is a sum, it splits exactly into three parts.
+# schooling earn a little more. (The end bands tilt the other way, which nobody could guess from
+# outside them.) As the slope is a sum, it splits exactly into three parts.
 
 # %%
 exact = np.log(census["income"])  # the answer sheet
@@ -148,7 +148,8 @@ chapter.table(
 #
 # Can we avoid guessing? To make the slope as steep as possible, move everybody with a positive pull
 # to the top of their band, and everybody else to the bottom. The reverse makes it as shallow as
-# possible. No other incomes that fit the bands give a slope outside these two *bounds*.
+# possible. No other incomes that fit the bands give a slope outside these two
+# [bounds](../book/glossary.md#bounds).
 #
 # But our top band is [open](../book/glossary.md#open-band), and the logarithm opens the lowest one
 # too, since $\log 0 = -\infty$. We get finite bounds only by assuming a floor and a cap.
@@ -225,13 +226,13 @@ slopes, variances = np.array([fit(complete()) for _ in range(draws)]).T
 # %% [markdown]
 # ## Rubin's rules
 #
-# We now have $m$ slopes, each with a variance. Their mean is our estimate. Its variance has two
+# We now have $M$ slopes, each with a variance. Their mean is our estimate. Its variance has two
 # sources. *Within* a data set there is ordinary sampling error, the mean variance $W$. *Between*
 # the data sets the slopes differ, with variance $B$, only because we do not know the incomes. So
 #
-# $$T = W + \left(1 + \frac{1}{m}\right) B,$$
+# $$T = W + \left(1 + \frac{1}{M}\right) B,$$
 #
-# where $B / m$ allows for our having averaged only $m$ slopes. These are *Rubin's rules*. The
+# where $B / M$ allows for our having averaged only $M$ slopes. These are *Rubin's rules*. The
 # second term's share of $T$ is the part of the variance that is due to banding.
 
 # %%
@@ -258,7 +259,7 @@ chapter.say(
 # people inside each band.
 #
 # A few of those shapes have very long tails, and their slopes would swamp $B$. So `regress` does
-# not sum the fits up by a mean and a variance. It piles up their $m$ bell curves, and reads the
+# not sum the fits up by a mean and a variance. It piles up their $M$ bell curves, and reads the
 # middle 95% of the pile. When the slopes are spread normally, that is Rubin's interval again.
 
 # %%
@@ -289,8 +290,9 @@ chapter.say(f"For `regress`, banding makes up {percent(ours['banding'])} of the 
 
 # %% [markdown]
 # Look at the widths. Midpoints know less than the exact values, yet their interval tends to be
-# narrower, because they erase the scatter inside the bands. The normal curve restores only some of
-# it. One sample cannot tell us which interval to trust, so we will try many, on a harder problem.
+# narrower, because they erase the scatter inside the bands. The normal curve's interval is narrow
+# too, since its tails are too short. One sample cannot tell us which interval to trust, so we will
+# try many, on a harder problem.
 #
 # ## Bands on both sides
 #
@@ -344,9 +346,10 @@ chapter.table(
 )
 
 # %% [markdown]
-# For schooling, which is exact, every method does about as well, since the two mistakes of
-# midpoints nearly cancel. For experience they do not. The top band's midpoint lies far beyond most
-# of its people, so the fitted curve is much too flat, and its intervals seldom hold the truth.
+# For schooling, which is exact, every method lands about as near, since the two mistakes of
+# midpoints nearly cancel. For experience they do not. Midpoints put "30 or more" at about 45 years,
+# far beyond most of its people, so the fitted curve is much too flat, and its intervals seldom hold
+# the truth.
 #
 # `regress` also finds too flat a curve, though less so. In this file, incomes are level from 20 to
 # 40 years of experience, and then drop. The whole drop lies inside the band "30 or more", and no
@@ -434,7 +437,7 @@ chapter.check("19.2", coefficient_bounds)
 # %% [markdown] tags=["exercise"]
 # ### Exercise 19.3 (in code)
 #
-# An analyst fits a slope to each of $m$ completed data sets. He reports their mean, with this
+# An analyst fits a slope to each of $M$ completed data sets. He reports their mean, with this
 # standard error:
 #
 # ```python
