@@ -586,7 +586,7 @@ chapter.answer(
     {rival[many]}, and always guessing the commoner label {majority}.
 
     Distrust it when groups are few, and above all when they are real places. Told each US state's
-    share of renters, it guesses who rents for {renting["counts, hedged"]} of people. Giving everyone
+    share of renters, it labels {renting["counts, hedged"]} of the people correctly. Giving everyone
     their state's commoner answer gets {renting["the state's share alone"]}."""
 )
 

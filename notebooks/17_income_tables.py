@@ -406,6 +406,9 @@ chapter.table(
 # known mean also helps less. It once settled the open band, but now the wide closed bands are in
 # doubt too, and one number cannot settle them all.
 #
+# Yet the intervals for the mean and the Gini are narrower. Merging has hidden the nearly empty band
+# that made the library fear a very long tail.
+#
 # ## What an interval should include
 #
 # So far our intervals have said what *banding* lost: the truth was the figure that the same people's
