@@ -44,7 +44,7 @@ def straightened(edges: np.ndarray, below: np.ndarray, median: float) -> Figure:
     return figure
 
 
-def _short(x: float, _: int) -> str:
+def _short(x: float, _: float) -> str:
     return f"{x / 1000:g}k" if x >= 1000 else f"{x:g}"
 
 

@@ -1,5 +1,7 @@
 """Make curves meet means that are known."""
 
+from typing import Any
+
 import numpy as np
 from scipy.optimize.elementwise import find_root
 
@@ -39,12 +41,12 @@ def _solve(odds: Floats, pull: Floats, shares: Floats, goals: Floats, frames: Fr
     start, pull, shares, *frame = (part.reshape(-1, odds.shape[-1]) for part in parts)
     goals, flat = np.broadcast_to(np.nan_to_num(goals), odds.shape[:-1]).ravel(), Frames(*frame)
 
-    def shifted(step: Floats, rows: Floats) -> Floats:
+    def shifted(step: Floats, rows: Any) -> Floats:
         return start[rows] * np.exp(
             np.clip(np.sinh(step)[:, None] * pull[rows], -_MOST_SHIFT, _MOST_SHIFT)
         )
 
-    def miss(step: Floats, rows: Floats) -> Floats:
+    def miss(step: Floats, rows: Any) -> Floats:
         rows = rows.astype(int)
         total = (flat[rows].values(shifted(step, rows)) * shares[rows]).sum(axis=1)
         return np.arcsinh((total - goals[rows]) / flat.reach[rows, -1])

@@ -184,7 +184,7 @@ class Distribution:
         # The gaps vary as a Dirichlet distribution's would, with the variance of that roughness.
         rough = np.exp(np.minimum(drawn[..., 1:2], 0), dtype=np.float32) / (1 - _LOST_TO_THE_MEAN)
         variance = np.log(1 + rough / np.maximum(gaps, 1e-6))
-        logs = np.sqrt(variance) * noise(*gaps.shape[1:], common) - variance / 2
+        logs = np.sqrt(variance) * noise(gaps.shape[1], gaps.shape[2], common) - variance / 2
         return self._curves(gaps * np.exp(logs), drawn, groups)
 
     def refined(self, band: Any, values: Floats, weights: Any = None, group: Any = None) -> Self:

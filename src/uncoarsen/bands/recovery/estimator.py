@@ -130,7 +130,9 @@ class BandRecovery(FrameInputMixin, RecoverySteps, ExactRowsScoreMixin, BaseEsti
                 "No row has an exact value or a band with a finite edge, so there is nothing to "
                 "learn from. Check the band codes and the edges."
             )
-        tops = np.where(self.whole and rows.lower < rows.upper, np.ceil(rows.upper), rows.upper)
+        tops = np.where(
+            bool(self.whole) & (rows.lower < rows.upper), np.ceil(rows.upper), rows.upper
+        )
         bands = rows.bands or common_bands(rows.lower[known], tops[known], values[known])
         first, last = span(bands.edges, rows.lower, rows.upper)
         exact &= known
