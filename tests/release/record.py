@@ -165,7 +165,13 @@ def _group_estimators():
         ("mean kernel", GroupMeanKernelClassifier(), X, shares, given),
         ("tuned", TunedGroupClassifier(u.TransductiveClassifier()), X, shares, given),
         ("table", u.EcologicalTable(), first, second, {}),
-        ("table with absentees", u.EcologicalTable("home"), first + 1, second, {}),
+        (
+            "table with absentees",
+            u.EcologicalTable("home"),
+            first + 1,
+            second,
+            {"electorate": "rows"},
+        ),
     ]
 
 
