@@ -329,9 +329,10 @@ def test_no_interval_passes_an_assumed_floor_of_zero():
     assert result["lower"].min() == 0
 
 
-def test_a_table_taken_for_respondents_gets_a_notice(people):
+def test_a_table_taken_for_respondents_is_named(people):
     frame = table(a=[10, 20, 40, 20, 10], b=[20, 40, 20, 10, 10])
-    assert "table of counts" in run(frame, "band", by="area")[1]
+    with pytest.raises(ValueError, match="table of counts.*count='n'"):
+        run(frame, "band", by="area")
     assert "count='n' in place of weight=" in run(frame, "band", by="area", weight="n")[1]
     assert "table of counts" not in run(people, "band", weight="pay")[1]
 

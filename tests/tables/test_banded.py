@@ -8,7 +8,7 @@ from uncoarsen.bands.edges import Bands
 from uncoarsen.core.notices import collected_notices
 from uncoarsen.tables.columns.bands import read_banded
 from uncoarsen.tables.columns.shares import read_shares
-from uncoarsen.tables.columns.weights import count_column, read_weights, refuse_table_of_counts
+from uncoarsen.tables.columns.weights import read_weights, refuse_table_of_counts
 from uncoarsen.tables.options import FileOptions
 from uncoarsen.tables.table import Table, read_table
 
@@ -77,17 +77,18 @@ def test_a_code_for_an_open_bound_stops_but_a_bound_in_nines_does_not():
 def test_tables_of_counts_are_told_from_people():
     bands, sizes = ["0-9", "10-19", "20+"] * 2, [50, 31, 7, 42, 18, 9]
     table = table_of(year=[2020] * 3 + [2021] * 3, b=bands, n=sizes)
-    assert count_column(table, read_banded(table, "b")) == "n"
     with pytest.raises(ValueError, match="summarize with --count n"):
         refuse_table_of_counts(table, read_banded(table, "b"))
-    assert count_column(table, read_banded(table, "b"), allowed=["n"]) is None
+    refuse_table_of_counts(table, read_banded(table, "b"), allowed=["n"])
 
     table = table_of(b=bands[:3], talous=sizes[:3])
     with collected_notices() as notices:
         refuse_table_of_counts(table, read_banded(table, "b"))
     assert "--count" in notices[-1]
     people = table_of(sex=list("fm") * 15, b=bands * 5, persons=np.arange(30) * 7 % 31)
-    assert count_column(people, read_banded(people, "b")) is None
+    with collected_notices() as notices:
+        refuse_table_of_counts(people, read_banded(people, "b"))
+    assert not any("--count" in notice for notice in notices)
 
 
 @pytest.mark.parametrize("weights", [[1, -1], [1, None], ["1", "heavy"], [0, 0]])

@@ -147,6 +147,10 @@ def test_bands_across_columns(text):
         "0-9,130|10-19,270|20+,415|Refused,40|Total,815",
         "0-9,130|10-19,270|20+,415|0-9,130|10-19,270|20+,415",
         "0-9,130|10+,685|10-19,270|20+,415",
+        "0-9,130 p|10-19,* 270|20+,415E",
+        "0-9,130¹|10-19,270 [2]|20 or more³,415",
+        ",(1)|0-9,130|10-19,270|20+,415",
+        "age_0_9,130|age_10_19,270|age_20_plus,415",
     ],
 )
 def test_bands_down_a_column(rows):
@@ -163,6 +167,10 @@ def test_bands_down_a_column(rows):
         ("0-9,130|10+,685|20+,415", "no sum shows"),
         ("0-9,130|10-19,270|20+,415|Total,990", "990.*815"),
         ("0-9,0|10-19,270|20+,-", "nobody"),
+        ("0-9,5|10-19,20|20-29,45|30-39,70|40-49,90|50+,100", "cumulative"),
+        ("0-9,5|10-19,20|20-29,45|30-39,70|40-49,90|50+,97|Total,97", "cumulative"),
+        ("All returns,90|0-9,30|10+,60|Taxable,55|0-9,5|10+,50", "may be totals.*All returns"),
+        ("0-9,20%|10-19,270|20+,415", "different units"),
         ("0-9,130|10-19,270|20+,", "nobody"),
         ("0-9,130|10-19,270|20+,..", "suppressed"),
     ],
@@ -200,6 +208,14 @@ def test_percentages_are_scaled_by_their_base_or_never_pooled():
     assert people(text)["all"] == pytest.approx({0: 306, 10: 894})
     with pytest.raises(ValueError, match="percentages"):
         people("area,0-9,10+\nA,20.5,79.5\nB,50.5,49.5\n")
+
+
+def test_percentages_under_a_total_or_among_the_counts():
+    expected = pytest.approx({0: 205, 10: 795})
+    assert people("b,n\nTotal,1000\n0-9,20.5%\n10+,79.5%\n", "b", count="n")["all"] == expected
+    assert people("area,Total,Total!!0-9,Total!!10+\nA,1000,20.5,79.5\n")["all"] == expected
+    text = "unit,b,n\nNumber,0-9,205\nNumber,10+,795\nPercent,0-9,20.5\nPercent,10+,79.5\n"
+    assert people(text, "b", count="n")["all"] == expected
 
 
 def test_a_suppressed_count_leaves_its_group_out(told):
@@ -321,6 +337,15 @@ def test_contests_and_counties_are_not_added_up_as_modes():
     two = two.replace({"precinct": {"Cedar 1": "Alder 1"}})
     with pytest.raises(ValueError, match="--unit county,precinct"):
         returns(two, **LONG | {"unit": "precinct"})
+    number = pd.factorize(long.precinct)[0]
+    numbered = long.assign(county=np.array(list("ABC"))[number // 10], precinct=number % 10)
+    with pytest.raises(ValueError, match="--unit county,precinct"):
+        returns(numbered, **LONG | {"unit": "precinct"})
+
+
+def test_units_across_columns_are_named():
+    with pytest.raises(ValueError, match="Transpose"):
+        returns(CLEAN.T.rename_axis("candidate").reset_index())
 
 
 @pytest.mark.parametrize(

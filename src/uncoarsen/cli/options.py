@@ -81,8 +81,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--keep",
         action="append",
-        metavar="[COL=]NUMBER",
-        help="a real value that looks like a code for no answer; may be repeated",
+        metavar="[COL=]MARK",
+        help="a real value or unit that looks like a code or a total; may be repeated",
     )
     add("--decimal", choices=[".", ","], metavar="MARK", help=". or , to settle 1.500")
     add("--separator", metavar="CHAR", help="the character between cells, or tab or space")

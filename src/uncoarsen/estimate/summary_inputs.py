@@ -19,7 +19,7 @@ from uncoarsen.core.words import counted
 from uncoarsen.tables.cells import cell_text, quoted, spelling_key, tidy
 from uncoarsen.tables.columns.bands import Banded
 from uncoarsen.tables.columns.design import read_design
-from uncoarsen.tables.columns.weights import count_column, read_sizes, read_weights
+from uncoarsen.tables.columns.weights import read_sizes, read_weights, refuse_table_of_counts
 from uncoarsen.tables.table import Table
 
 # Percentages, or counts in thousands, do not say how many were asked. This is a usual survey.
@@ -199,22 +199,17 @@ def _check_roles(
 def _notice_table(
     table: Table, banded: Banded, answers: Answers, weight: str | None, others: list[str | None]
 ) -> None:
-    """Give a notice if rows that are taken for respondents look like a table of counts."""
+    """Speak up if rows that are taken for respondents look like a table of counts."""
+    if weight is None:
+        return refuse_table_of_counts(table, banded, others, lambda name: f"rename {name!r}")
+    # Respondents repeat each other's answers, and do not give every answer once in every group.
     cells = pd.DataFrame({"group": answers.group, "low": answers.low, "high": answers.high})
     bands = len(cells[["low", "high"]].drop_duplicates())
-    # Respondents repeat each other's answers, and do not give every answer once in every group.
-    once_each = (
-        bands > 2
-        and len(cells) == bands * len(answers.totals)
-        and not cells.duplicated().any()
-        and np.isnan(banded.exact).all()
-    )
-    likely = count_column(table, banded, others) if weight is None else table.column(weight)
-    if once_each or (likely and weight is None):
-        instead = "" if weight is None else f" in place of {option('weight')}"
+    complete = bands > 2 and len(cells) == bands * len(answers.totals)
+    if complete and not cells.duplicated().any() and np.isnan(banded.exact).all():
         notify(
             "Each row is taken for one respondent, but this looks like a table of counts. If it "
-            f"is, give {option('count', likely or None)}{instead}."
+            f"is, give {option('count', table.column(weight))} in place of {option('weight')}."
         )
 
 

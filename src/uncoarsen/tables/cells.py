@@ -15,12 +15,13 @@ from uncoarsen.bands.labels.words import MISSING_MARKS
 
 TEXT = pd.StringDtype("pyarrow")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\ufeff]")
+_RAISED = re.compile(r"(?:(?<=\d)|(?<=\w{4}))[¹²³⁴-⁹]+$")  # a footnote, which is no further digit
 _LOOK_ALIKES = str.maketrans("−–—’", "---'")
 
 
 def tidy(text: str) -> str:
     """Remove the differences that a reader of the text would not see."""
-    plain = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    plain = unicodedata.normalize("NFKC", _RAISED.sub(r"[\g<0>]", _INVISIBLE.sub("", text)))
     return " ".join(plain.translate(_LOOK_ALIKES).split())
 
 

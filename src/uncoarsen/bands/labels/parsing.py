@@ -70,6 +70,7 @@ def parse_label(text: str, simple: str) -> Label:
     for letter in simple:
         if unicodedata.numeric(letter, 0) and not letter.isascii() and not letter.isdecimal():
             raise unreadable(text, letter)
+    simple = re.sub(r"^([^\d<>]*\d+)_(?=[1-9]\d*\D*$)", r"\1-", simple)  # "age_10_19", not "10_000"
     simple = re.sub(r"(?<=\d)[.,]-(?= |$)(?! ?\d)|(?<=\d),-", "", simple.replace("_", " "))
     simple = re.sub(r"(?<=[a-z])'s\b", "s", simple)
     # Only "Low (under 10)" has its band in the brackets and nothing but a name outside.
@@ -79,8 +80,9 @@ def parse_label(text: str, simple: str) -> Label:
     first = _parse_statement(text, outside)
     if re.fullmatch(r"\D*(?:1[,. ]?)?000\D*", inside):
         raise unreadable(text, inside)
-    counts = re.fullmatch(r"[(\[](?:n ?= ?)?[\d.,]+%?[)\]]", inside)
-    second = first if counts else _parse_statement(text, inside)
+    if re.fullmatch(r"[(\[](?:n ?= ?)?[\d.,]+%?[)\]]", inside):
+        return first  # with a count, or a footnote
+    second = _parse_statement(text, inside)
     if first.single and not second.single:
         return second  # a code or a midpoint, and then its band
     pairs = [(first.low, second.low), (first.high, second.high)]

@@ -45,12 +45,6 @@ def read_sizes(table: Table, name: str, what: str) -> np.ndarray:
     return values
 
 
-def count_column(table: Table, banded: Banded, allowed: Iterable[str | None] = ()) -> str | None:
-    """Find the column of counts, if the table has one row a band, or a band and a place."""
-    found = _count_columns(table, banded, allowed)
-    return max(found, key=found.__getitem__, default=None)
-
-
 def refuse_table_of_counts(
     table: Table,
     banded: Banded,

@@ -11,12 +11,15 @@ import pyarrow.compute as pc
 
 from uncoarsen.core.arguments import at_command_line, option
 from uncoarsen.core.arrays import Floats
+from uncoarsen.core.notices import notify
 from uncoarsen.tables.cells import cell_text, tidy_text
 from uncoarsen.tables.columns.amounts import read_numbers, without_codes
 from uncoarsen.tables.columns.column import Column
 from uncoarsen.tables.table import Table
 
 _DASHES = {"-", "--", "---"}
+# "* 120", "120 [1]", "120 p" and "120E" are provisional or unsure, but still counts.
+_FLAGGED = r"^(?:\*+ ?)?(\d[\d.,' ]*?)(?: ?(?:[*†‡]+|\[\w+\]|\([a-z]\)|E)| [b-fprsu]{1,3})?$"
 
 
 def read_counts(table: Table, names: list[str]) -> Floats:
@@ -25,7 +28,7 @@ def read_counts(table: Table, names: list[str]) -> Floats:
     A table that never writes 0 means nobody by a dash, and one that does means a missing count by
     an empty cell. The other two cases are in doubt.
     """
-    columns = _settle_thousands([table.view(name) for name in names])
+    columns = _settle_thousands([_without_flags(table.view(name)) for name in names])
     texts = [pc.utf8_lower(tidy_text(column.cells)) for column in columns]
 
     def marked(marks: list[set[str]]) -> np.ndarray:
@@ -46,6 +49,16 @@ def read_counts(table: Table, names: list[str]) -> Floats:
             f"{option('missing', mark)}"
         )
     return np.where(nobody | dashes, 0, counts)
+
+
+def _without_flags(column: Column) -> Column:
+    if not (strays := column.examine().strays).any():
+        return column
+    text = tidy_text(column.cells).to_pandas().set_axis(column.cells.index)
+    plain = text.str.replace(_FLAGGED, r"\1", regex=True)
+    if (flagged := strays & (plain != text).to_numpy()).any():
+        notify(f"Counts are read without their flags, first {column.cite(int(flagged.argmax()))}.")
+    return replace(column, cells=column.cells.astype(object).mask(flagged, plain.to_numpy()))
 
 
 def _settle_thousands(columns: list[Column]) -> list[Column]:

@@ -89,6 +89,7 @@ def read_frequencies(
     lines, units = tidying.find_units(table, lines, groups, spare, filled)
     labels = set(lines.label)
     lines, recoded = tidying.without_nesting(lines, spans, book is not None, bounds is not None)
+    tidying.check_rising(lines, spans)
     lines = tidying.without_totals(lines, units, spans, coded=settings.get("edges") is not None)
     if recoded and (odd := [text for text in lines.label.unique() if text and text not in spans]):
         raise refusal(f"The label {odd[0]!r} is not understood.", sorted(labels), None, odd)
@@ -131,12 +132,19 @@ def _lines_down(
         lines = pd.DataFrame({"label": texts, "ends": ends})
     else:
         lines = pd.DataFrame({"label": read_labels(table, [band])[band].array})
-    empty = (read_labels(table, [count])[count] == "").to_numpy()
+    written = read_labels(table, [count])[count]
+    empty, percent = (written == "").to_numpy(), written.str.endswith("%").to_numpy()
+    if percent.any() and not lines.label[~percent & ~empty].str.contains(r"\d").any():
+        table = table.altered(columns={count: written.str.removesuffix("%").array})  # under a total
     spans = literal_spans(list(lines.label.unique()), book, None) if empty.any() else {}
     titles = [t for t in lines.label[empty].unique() if not (spans.get(t) or re.match(r"\d", t))]
     title = empty & lines.label.isin(titles).to_numpy()
     named = lines.label.isin([text for text in titles if not is_refusal(text)])
-    lines[HEADING] = lines.label.where(title & named).ffill().fillna("")
+    named &= title
+    if not named.any() and len(lines) > 1:  # or else each set of bands may start with its total
+        starts = (lines.label.shift(-1) == lines.label[1]) & ~lines.label.str.contains(r"\d")
+        named = starts & starts[0] & bool(re.search(r"\d", lines.label[1]))
+    lines[HEADING] = lines.label.where(named).ffill().fillna("")
     table, lines = table.altered(~title), lines[~title].reset_index(drop=True)
     lines["count"] = read_counts(table, [count])[:, 0]
     lines["margin"] = headings.read_margins(table, margin) if margin else np.nan
@@ -158,6 +166,14 @@ def _understand(
     if paths.heading.any():
         tops = [headings.bare(text) for text in texts[paths.parent]]
         tied = any(leaves.heading.str.startswith(top).all() for top in tops)
+        if (lines["count"][~paths.parent.to_numpy()[codes]].fillna(0) <= 100).all():
+            # Percentages need the number of people that stands right over them.
+            path = pd.Series(map(headings.bare, texts))
+            base = (
+                paths.parent & path.isin(leaves.heading) & ~path.isin(paths.heading[paths.parent])
+            )
+            base &= lines["count"].groupby(codes).max() > 100
+            paths[base] = pd.DataFrame({"heading": path, "leaf": "Total", "parent": False})
         lines[HEADING] = paths.heading.to_numpy()[codes]
     elif across:  # "Men 0-9" and "Women 0-9" start two sets of bands
         ends = paths.leaf.map(lambda text: (span := spans.get(text)) and (span.low, span.high))

@@ -70,14 +70,10 @@ def _read_headings(
     said = said[[not MARGIN.search(text) for text in said]]
     # Percentages are read only if there are no counts.
     for some in (said[[not _OTHER_MEASURE.search(text) for text in said]], said):
-        paths = split_paths(list(map(_title, some))).set_axis(some.index)
+        paths = split_paths(list(map(bare, some))).set_axis(some.index)
         if spans := _bands_among(list(paths.leaf[~paths.parent]), book, table.options.decimal):
             break
     return paths, spans
-
-
-def _title(text: str) -> str:
-    return re.sub(r"(?<=\d)_(?=\d+(?!\w))", "-", bare(text))
 
 
 def _counted_columns(table: Table, paths: pd.DataFrame, spans: dict[str, Span | None]) -> list[str]:
@@ -122,7 +118,7 @@ def melt(table: Table, by: list[str], book: Any) -> tuple[Table, pd.DataFrame]:
         dict(zip(table.columns, texts, strict=True)),
         _counted_columns(table, paths, spans),
     )
-    titles = {name: _title(text) for name, text in said.items()}
+    titles = {name: bare(text) for name, text in said.items()}
     margins = {titles[name]: name for name in titles if MARGIN.search(said[name])}
     spare = [name for name in table.columns if name not in (*chosen, *margins.values())]
     counts = read_counts(table, chosen)

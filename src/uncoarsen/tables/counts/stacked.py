@@ -30,6 +30,7 @@ from uncoarsen.tables.table import Table
 
 # The units' labels, and their counts: the two sides, then any other columns that were asked for.
 Units = tuple[pd.DataFrame, list[pd.DataFrame]]
+_MODE = re.compile(r"(?i)mode|type|method|party")
 # Returns list these among the candidates, though no arithmetic ties them to the votes.
 _NO_OPTION = re.compile(
     r"(?i)regist|electorate|eligible|turnout|(ballots|votes|times) (cast|counted)"
@@ -54,6 +55,11 @@ def refuse_stacked(table: Table, sides: list[list[str]]) -> None:
     holder = next((n for n in labels if all(_find(wanted, labels[n].unique()).values())), None)
     if not (holder and numbers):
         return
+    if labels[holder].is_unique:
+        raise ValueError(
+            f"{table.name} has one row an option, in {holder!r}, and one column a unit. Transpose "
+            "it, so that each unit has a row."
+        )
     count = max(
         numbers, key=lambda n: (bool(re.search("(?i)^(votes?|count)$", n)), numbers.index(n))
     )
@@ -63,7 +69,7 @@ def refuse_stacked(table: Table, sides: list[list[str]]) -> None:
     spare = [name for name in labels if name not in (holder, count)]
     shared = [n for n in spare if seen[0][n].isin(seen[1][n]).mean() > 0.5]
     units = [n for n in shared if table.columns.index(n) < table.columns.index(holder)] or shared
-    units = [name for name in units if not re.search(r"(?i)mode|type|method|party", name)]
+    units = [name for name in units if not _MODE.search(name)]
     shape = {"unit": units, "option": holder, "count": count}
     others = [name for name in spare if name not in shared]
     if all(len(side) == 1 for side in found) and others:
@@ -186,9 +192,12 @@ def _misread(
     ]
     if all(common) and not common[0] & common[1]:
         return {"contest": mode}
+    # Every unit has much the same modes, whereas a name recurs in only some of the larger places.
     each = pd.Series(values[used]).groupby(units[used]).agg(["nunique", "first"])
     alone = each["first"][each["nunique"] == 1]
-    return {"unit": [mode, *places]} if alone.nunique() > 1 and 4 * len(alone) > len(each) else {}
+    uneven = (each["nunique"] < each["nunique"].max()).mean() > 0.25 and not _MODE.search(mode)
+    apart = alone.nunique() > 1 and 4 * len(alone) > len(each)
+    return {"unit": [mode, *places]} if uneven or apart else {}
 
 
 def _add_up(

@@ -23,6 +23,7 @@ from uncoarsen.tables.sums import SUM, find_sums
 from uncoarsen.tables.table import Table
 
 HEADING = "heading"  # a column for what stands above the bands, as "Male" may
+_RISING = 6  # bands, whose counts are then seldom in order by chance
 Spans = dict[str, Span | None]
 
 
@@ -149,6 +150,21 @@ def _anybody(lines: pd.DataFrame, places: pd.DataFrame) -> bool:
     return bool((lines["count"].to_numpy()[places.to_numpy(dtype=int)] > 0).any())
 
 
+def check_rising(lines: pd.DataFrame, spans: Spans) -> None:
+    """Speak up if the counts under plain labels may be running totals."""
+    lows = lines.label.map({text: float(span.low) for text, span in spans.items() if span})
+    counts = lines.assign(low=lows).dropna(subset="low").sort_values("low").groupby("unit")["count"]
+    if not len(counts) or counts.size().min() < _RISING or (counts.diff() < 0).any():
+        return
+    if (counts.last() == counts.first()).all():
+        return
+    told = "The counts never fall from one band to the next"
+    whole = lines["count"][lows.isna()].groupby(lines.unit).max().reindex(counts.size().index)
+    if (counts.last() == whole.fillna(100)).all():
+        raise ValueError(f"{told}, and end at the total. Give counts that are not cumulative.")
+    notify(f"{told}. If they are cumulative, give each band's own count.")
+
+
 def without_totals(
     lines: pd.DataFrame, units: pd.DataFrame, spans: Spans, *, coded: bool
 ) -> pd.DataFrame:
@@ -201,10 +217,26 @@ def without_totals(
     return lines[~(summed & lines.label.isin(proven))]
 
 
+def _without_percentages(lines: pd.DataFrame, units: pd.DataFrame) -> pd.DataFrame:
+    """Leave out a measure, such as "Percent" beside "Number", whose every unit adds up to 100."""
+    hundred = (lines["count"].groupby(lines.unit).transform("sum") - 100).abs() < 2.5
+    for name in units if 1 / 3 < hundred.mean() < 1 else ():
+        names = units[name].to_numpy()[lines.unit]
+        shares = hundred.groupby(names).transform("all")
+        shares &= ~hundred.groupby(lines.group).transform("all")
+        if shares.mean() > 1 / 3 and (
+            lines.unit[shares].nunique() > 2 or (lines["count"] % 1).any()
+        ):
+            notify(f"Left out as percentages of the counts: {quoted(pd.unique(names[shares]))}.")
+            return lines[~shares]
+    return lines
+
+
 def each_unit_once(
     table: Table, lines: pd.DataFrame, units: pd.DataFrame, tied: bool
 ) -> pd.DataFrame:
     """Leave out the units that are suppressed, or that add up others of their group."""
+    lines = _without_percentages(lines, units)
     unit, present = pd.factorize(lines.unit)
     units, group = units.iloc[present], lines.group.to_numpy()[firsts(unit)]
     sums, kept = np.bincount(unit, lines["count"]), np.ones(len(units), dtype=bool)

@@ -203,6 +203,9 @@ def _extra_rows(body: pd.DataFrame, names: list[str]) -> dict[int, str]:
     extra = dict.fromkeys(body.index[repeated], "a repeat of the column names")
 
     top = _texts(body.head(TOP_ROWS))
+    numbered = [text for text in top[0] if text]
+    if top[1:] and numbered == [f"({at})" for at in range(1, len(numbered) + 1)]:
+        return extra | {body.index[0]: "the columns' numbers"} | _extra_rows(body[1:], names)
     for i in range(2):
         # One odd word in a full row is more likely a slip in the data than a unit.
         numeric = sum(map(is_number, top[-1]))
