@@ -51,39 +51,36 @@ def refuse_table_of_counts(
     allowed: Iterable[str | None] = (),
     remedy: Callable[[str], str] = lambda name: f"add {option('features', [name])}",
 ) -> None:
-    """Stop at a table of counts, whose rows are not people; if in doubt, give a notice."""
-    found = _count_columns(table, banded, allowed)
-    for name in sorted(found, key=found.__getitem__)[-1:]:
-        message = (
-            f"{table.name} looks like a table of counts, in which {name!r} says how many people a "
-            f"row stands for. For such a table, use summarize with {option('count', name)}."
-        )
-        if found[name]:
-            raise ValueError(f"{message} If each row is one person, {remedy(name)}.")
-        notify(f"{message} Here each row is taken for one person.")
-
-
-def _count_columns(table: Table, banded: Banded, allowed: Iterable[str | None]) -> dict[str, bool]:
-    """List the columns that may be counts, and for each whether its name says so too."""
+    """Stop at a table with one row a band and place, and a count; if in doubt, give a notice."""
     if len(table) > _MOST_ROWS or not np.isnan(banded.exact).all():
-        return {}
+        return
     given = table.names([name for name in allowed if name])
     keys = {"": pd.MultiIndex.from_arrays([banded.low, banded.high]).factorize()[0]}
-    bands, numbers = len(set(keys[""][~banded.missing])), {}
+    bands, counts = len(set(keys[""][~banded.missing])), {}
     for name in (name for name in table.columns if name not in banded.columns):
-        column = table.view(name)
-        codes, values = pd.factorize(column.text())
+        codes, values = pd.factorize(table.text(name))
+        named = name not in given and _COUNT_NAMES.fullmatch(simplify(name.replace("_", " ")))
         # A place or a year comes once with each band; a count is different in most rows.
-        if len(values) * max(bands / 2, 2) <= len(table):
+        recurs = len(values) * max(bands / 2, 2) <= len(table)
+        if name not in given and (named or not recurs) and _may_count(table, name):
+            counts[name] = bool(named)
+        elif recurs:
             keys[name] = codes
-        elif (found := column.examine()).mostly_numbers and name not in given:
-            numbers[name] = found.values(min(found.needs, default="."))
     cells = pd.DataFrame(keys)[~banded.missing]
     places = len(cells.drop(columns="").drop_duplicates()) if len(keys) > 1 else 1
-    if bands < 2 or cells.duplicated().any() or len(cells) < 0.7 * places * bands:
-        return {}
-    return {
-        name: bool(_COUNT_NAMES.fullmatch(simplify(name.replace("_", " "))))
-        for name, values in numbers.items()
-        if not (values < 0).any() and not (np.diff(values) == 1).all()
-    }
+    if not counts or bands < 2 or cells.duplicated().any() or len(cells) < 0.7 * places * bands:
+        return
+    name = max(counts, key=counts.__getitem__)
+    message = (
+        f"{table.name} looks like a table of counts, in which {name!r} says how many people a "
+        f"row stands for. For such a table, use summarize with {option('count', name)}."
+    )
+    if counts[name]:
+        raise ValueError(f"{message} If each row is one person, {remedy(name)}.")
+    notify(f"{message} Here each row is taken for one person.")
+
+
+def _may_count(table: Table, name: str) -> bool:
+    found = table.examine(name)
+    values = found.values(min(found.needs, default="."))
+    return found.mostly_numbers and not (values < 0).any() and not (np.diff(values) == 1).all()
