@@ -25,8 +25,7 @@ def read_numbers(column: Column, *, small: bool = False) -> np.ndarray:
             + f". Correct it, or if it marks a missing value, add {option('missing', mark)}."
         )
     if small and found.doubtful is not None and not found.needs:
-        mark = "," if "," in str(column.cells.iloc[found.doubtful]) else "."
-        found.needs[mark] = found.doubtful
+        found.needs[found.doubted] = found.doubtful
     values = found.values(decimal_for(column, found))
     if np.isinf(values).any():
         at = int(np.isinf(values).argmax())
@@ -52,7 +51,7 @@ def decimal_for(column: Column, found: NumberColumn, *, scale_matters: bool = Tr
     if column.decimal:
         return column.decimal
     example, mark = column.cite(found.doubtful), column.shown_decimal()
-    own, other = ",." if "," in cell_text(column.cells.iloc[found.doubtful]) else ".,"
+    own, other = ",." if found.doubted == "," else ".,"
     # Money seldom has three decimals, and commas between cells go with decimal points.
     if not mark and set(found.units) - {"", "%"}:
         mark = other

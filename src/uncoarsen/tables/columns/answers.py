@@ -25,7 +25,7 @@ def two_values(column: Column, positive: str | None) -> tuple[pd.Categorical, st
     keys = {spelling_key(simplify(text)): text for text in values.categories}
     if len(keys) > 2 and (found := column.examine()).mostly_numbers:
         named = replace(column, kept={*column.kept, cell_text(positive)})
-        without_codes(named, found.values(min(found.needs, default=".")), stop=True)
+        without_codes(named, found.values(), stop=True)
     if positive is not None:
         wanted = spelling_key(simplify(cell_text(positive)))
         if wanted not in keys:
@@ -39,12 +39,9 @@ def two_values(column: Column, positive: str | None) -> tuple[pd.Categorical, st
         return values, yes[0]
     if len(keys) != 2:
         raise ValueError(
-            f"{column.name!r} should hold two values, but it has {len(keys):,}"
-            + (f": {quoted(keys.values())}." if keys else ".")
-            + (
-                f" To set one against the rest, name it with {option('positive')}."
-                * (len(keys) > 2)
-            )
+            f"{column.name!r} should hold two values, but it has {len(keys):,}: "
+            f"{quoted(keys.values()) or 'it is empty'}. To set one value against the rest, name it "
+            f"with {option('positive')}."
         )
     first, second = sorted(keys.values(), key=lambda text: (text.isdecimal() and int(text), text))
     notify(

@@ -90,6 +90,8 @@ class NumberColumn:
         For each decimal mark that some cell demands, the position of the first such cell.
     doubtful : int or None
         The position of the first cell whose value depends on the decimal mark.
+    doubted : str
+        The mark in that cell, or else a comma.
     units : dict
         For each currency or percent sign, or "" for none, the position of its first cell.
     """
@@ -144,14 +146,20 @@ class NumberColumn:
                 self.needs[mark] = self._first(demand)
         doubtful = two_ways & ~settled
         self.doubtful = self._first(doubtful) if doubtful.any() else None
+        shown = self._names[self._codes[doubtful.argmax()]] if doubtful.any() else ","
+        self.doubted = "," if "," in shown else "."
 
     @property
     def mostly_numbers(self) -> bool:
         """Whether the column is one of numbers, with at most a few stray texts."""
         return bool(self.numeric.any() and self.strays.sum() * 4 <= self.numeric.sum())
 
-    def values(self, decimal: str) -> np.ndarray:
-        """Convert the cells, giving NaN for each that is no number under this decimal mark."""
+    def values(self, decimal: str | None = None) -> np.ndarray:
+        """Convert the cells, giving NaN for each that is no number under this decimal mark.
+
+        For a rough look, leave the mark out: one in doubt is then taken to separate thousands.
+        """
+        decimal = decimal or min(self.needs or set(".,") - {self.doubted})
         fits = self._written & self._each([decimal in shape.marks for shape in self._parsed])
         text = self._text.filter(fits)
         used = [n for n, s in zip(self._names, self._parsed, strict=False) if s.kind == "number"]

@@ -82,5 +82,5 @@ def refuse_table_of_counts(
 
 def _may_count(table: Table, name: str) -> bool:
     found = table.examine(name)
-    values = found.values(min(found.needs, default="."))
+    values = found.values()
     return found.mostly_numbers and not (values < 0).any() and not (np.diff(values) == 1).all()

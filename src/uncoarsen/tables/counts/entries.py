@@ -64,14 +64,13 @@ def _without_flags(column: Column) -> Column:
 def _settle_thousands(columns: list[Column]) -> list[Column]:
     """Beside a count with no mark, or between commas, "1,500" is no fraction."""
     found = [column.examine() for column in columns]
-    for column, own in zip(columns, found, strict=True):
-        if own.doubtful is not None and not (column.decimal or any(each.needs for each in found)):
-            other = "." if "," in cell_text(column.cells.iloc[own.doubtful]) else ","
-            values = np.concatenate([each.values(other) for each in found])
-            if ((values > 0) & (values < 1000)).any() or (other, column.separator) == (".", ","):
-                return [replace(each, decimal=other) for each in columns]
-            break
-    return columns
+    doubted = next((each.doubted for each in found if each.doubtful is not None), None)
+    if not doubted or columns[0].decimal or any(each.needs for each in found):
+        return columns
+    other = "." if doubted == "," else ","
+    values = np.concatenate([each.values(other) for each in found])
+    sure = ((values > 0) & (values < 1000)).any() or doubted == columns[0].separator
+    return [replace(each, decimal=other) for each in columns] if sure else columns
 
 
 def _numbers(column: Column, skipped: np.ndarray) -> Floats:

@@ -44,7 +44,7 @@ def summary_rows(body: pd.DataFrame, filled: np.ndarray) -> tuple[dict[int, str]
     hints = [marks for marks in (*named.T, unnamed) if marks.any()]
     if not (hints or means):
         return {}, []
-    numbers = np.column_stack([_values(NumberColumn(column)) for _, column in body.items()])
+    numbers = np.column_stack([NumberColumn(column).values() for _, column in body.items()])
     summable, found = np.nan_to_num(numbers, posinf=0).clip(0), np.zeros(len(body), dtype=bool)
     summable[means] = 0
     # Where "Total" is merely one of a column's values, some of its rows are no sums.
@@ -71,11 +71,3 @@ def summary_rows(body: pd.DataFrame, filled: np.ndarray) -> tuple[dict[int, str]
         if found[row - 1] or (abs(numbers[row] - others.mean()) < 0.02 * others.std()).any():
             kinds[body.index[row]] = "an average"
     return kinds, doubted
-
-
-def _values(column: NumberColumn) -> np.ndarray:
-    # Where the marks are in doubt, they separate thousands if that gives whole numbers.
-    ways = [column.values(mark) for mark in column.needs or ".,"]
-    return min(
-        ways, key=lambda values: np.count_nonzero(np.nan_to_num(values, posinf=0, neginf=0) % 1)
-    )
