@@ -3,7 +3,7 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,13 @@ def quoted(values: Iterable[Any], limit: int = 6) -> str:
     texts = [str(value) for value in values]
     shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in texts[:limit]]
     return ", ".join(shown) + (f" and {len(texts) - limit:,} more" if len(texts) > limit else "")
+
+
+def split_names(entries: Iterable[Any] | None, known: Callable[[str], Any]) -> list[str]:
+    """List the names in one entry or several. One that is not `known` is split at its commas."""
+    entries = [entries] if isinstance(entries, str) else [] if entries is None else entries
+    parts = ([entry] if known(entry) else entry.split(",") for entry in map(str, entries))
+    return [name for names in parts for name in map(tidy, names) if name]
 
 
 def cell_text(value: Any) -> str:

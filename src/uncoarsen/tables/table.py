@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
@@ -16,10 +15,11 @@ import pandas as pd
 
 from uncoarsen.bands.labels.words import simplify
 from uncoarsen.core.arguments import option
+from uncoarsen.core.checks import suggest
 from uncoarsen.core.encoding import as_frame
 from uncoarsen.core.notices import collected_notices, notify
 from uncoarsen.core.words import counted
-from uncoarsen.tables.cells import cell_text, quoted, tidy
+from uncoarsen.tables.cells import cell_text, quoted, split_names, tidy
 from uncoarsen.tables.columns.amounts import read_numbers, without_codes
 from uncoarsen.tables.columns.answers import two_values
 from uncoarsen.tables.columns.column import Column
@@ -114,6 +114,7 @@ class Table:
             for position, text in enumerate(names, 1)
         ]
         self._shown_marks: set[str] | None = None
+        self._sources = [self]  # the tables whose columns the options may name
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -135,14 +136,12 @@ class Table:
             return found[0]
         if found:
             raise ValueError(f"{name!r} could mean {quoted(found)} in {self.name}. Name one.")
-        folded = {column.casefold(): column for column in self.columns}
-        wanted = str(name).casefold()
-        near = get_close_matches(wanted, folded, 1) or [key for key in folded if wanted in key]
-        hint = f"Did you mean {folded[near[0]]!r}?" if near else ""
-        hint = hint or f"Its columns are {quoted(self.columns, 12)}."
-        if not near and self.descriptions:
-            hint += f" If the names are in another row, use {option('header_row')}."
-        raise ValueError(f"There is no column {name!r} in {self.name}. {hint}")
+        longer = [column for column in self.columns if str(name).casefold() in column.casefold()]
+        hint = suggest(name, self.columns) or "".join(f" Did you mean {c!r}?" for c in longer[:1])
+        if not hint:
+            hint = f" Its columns are {quoted(self.columns, 12)}."
+            hint += f" For other names, use {option('header_row')}." * bool(self.descriptions)
+        raise ValueError(f"There is no column {name!r} in {self.name}.{hint}")
 
     def original(self, column: str) -> pd.Series:
         """Return a column's cells as they came."""
@@ -153,9 +152,11 @@ class Table:
         name = self.column(column)
 
         def marks(given: tuple[str, ...]) -> set[str]:
-            return {
-                tidy(v).lower() for of, v in map(_split, given) if not of or self.column(of) == name
-            }
+            pairs = list(map(_split, given))
+            for of, _ in pairs:
+                if of and not any(table.matches(of) for table in self._sources):
+                    self.column(of)  # which suggests the nearest name
+            return {tidy(v).lower() for of, v in pairs if not of or name in self.matches(of)}
 
         missing, kept = marks(self.options.missing), marks(self.options.keep)
         if name in self.variables:
@@ -272,13 +273,7 @@ class Table:
 
     def names(self, columns: Iterable[str] | None) -> list[str]:
         """Look up several columns. An entry that is no column's name is split at its commas."""
-        entries = [columns] if isinstance(columns, str) else [] if columns is None else columns
-        parts = [
-            part
-            for entry in entries
-            for part in ([entry] if self.matches(entry) else str(entry).split(","))
-        ]
-        return list(dict.fromkeys(self.column(part) for part in parts if str(part).strip()))
+        return list(dict.fromkeys(map(self.column, split_names(columns, self.matches))))
 
     def altered(
         self,
@@ -294,11 +289,6 @@ class Table:
         other.cells = (cells if rows is None else cells.iloc[rows]).assign(**(columns or {}))
         other.index = self.index if rows is None else self.index[rows]
         other.columns = list(other.cells)
-        if keep is not None:
-            gone = set(self.columns) - set(keep)
-            own = [m for m in self.options.missing if not gone & {*self.matches(_split(m)[0])}]
-            kept = [m for m in self.options.keep if not gone & {*self.matches(_split(m)[0])}]
-            other.options = replace(self.options, missing=tuple(own), keep=tuple(kept))
         return other
 
     def without_totals(self) -> "Table":
@@ -306,17 +296,12 @@ class Table:
         return self.altered(data_rows(self.cells, self.name))
 
     def beside(self, source: "Source", *, sheet: str | None = None) -> "Table":
-        """Read a second table with this one's decimal mark, encoding and marks.
-
-        A mark for a column that only the second table has is passed on to it.
-        """
-        given = self.options
-        other = read_table(source, FileOptions(None, given.decimal, given.encoding, sheet))
-        theirs = [m for m in given.missing if "=" not in m or other.matches(m.rpartition("=")[0])]
-        ours = [m for m in given.missing if m not in theirs or "=" not in m]
-        ours += [m for m in theirs if "=" in m and self.matches(m.rpartition("=")[0])]
-        self.options = replace(given, missing=tuple(ours))
-        other.options = replace(other.options, missing=(*other.options.missing, *theirs))
+        """Read a second table with this one's decimal mark, encoding and marks."""
+        shared = replace(self.options, separator=None, sheet=sheet, header_row=None)
+        other = copy(read_table(source, shared))
+        other.options = replace(other.options, missing=(*other.options.missing, *shared.missing))
+        self._sources += other._sources
+        other._sources = self._sources
         return other
 
 

@@ -11,6 +11,7 @@ from uncoarsen.bands.designs import Design, Replicates, make_design, misfit
 from uncoarsen.core.arguments import option
 from uncoarsen.core.notices import tell
 from uncoarsen.core.words import counted
+from uncoarsen.tables.cells import split_names
 from uncoarsen.tables.columns.amounts import read_numbers
 from uncoarsen.tables.columns.numbers import NumberColumn
 from uncoarsen.tables.columns.weights import read_weights
@@ -36,7 +37,7 @@ def read_design(
     weights is refused unless they, or its clusters, are named, or `replicates` is ``"none"``.
     """
     weights = None if weight is None else read_weights(table, weight)
-    entries = [replicates] if isinstance(replicates, str) else list(replicates or [])
+    entries = split_names(replicates, table.matches)
     if not entries and cluster is None:
         _refuse_unnamed(table, weights)
     names = [] if entries == ["none"] else _expand(table, entries, weight)
@@ -62,12 +63,8 @@ def _expand(table: Table, entries: list[str], weight: str | None) -> list[str]:
     names: list[str] = []
     others = [name for name in table.columns if name not in table.names(weight)]
     for entry in entries:
-        for part in [entry] if table.matches(entry) else str(entry).split(","):
-            pattern = part.strip().casefold()
-            found = [name for name in others if fnmatchcase(name.casefold(), pattern)]
-            # Replicates are numbered, so "REP*" does not mean a column REPORTED beside them.
-            numbered = [name for name in found if re.search(r"\d", name)]
-            names += numbered or found or table.names(part)
+        found = [name for name in others if fnmatchcase(name.casefold(), entry.casefold())]
+        names += found or [table.column(entry)]
     return list(dict.fromkeys(names))
 
 

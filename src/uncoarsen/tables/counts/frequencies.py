@@ -17,7 +17,7 @@ from uncoarsen.bands.labels.interpreting import literal_spans, refusal
 from uncoarsen.bands.labels.words import MISSING_MARKS, is_refusal
 from uncoarsen.core.arrays import Floats
 from uncoarsen.core.notices import notify
-from uncoarsen.tables.cells import cell_text, quoted
+from uncoarsen.tables.cells import cell_text, quoted, split_names
 from uncoarsen.tables.columns.bands import Banded, read_banded
 from uncoarsen.tables.columns.bounds import load_codebook, read_bounds
 from uncoarsen.tables.counts import headings, tidying
@@ -49,8 +49,7 @@ def read_frequencies(
     """
     table, bounds = read_table(data, options, keep_totals=True), settings.get("bounds")
     across = band is None and bounds is None
-    entries = [by] if isinstance(by, str) else list(by or ())
-    wanted = [n for e in entries for n in ([e] if table.matches(e) else str(e).split(","))]
+    wanted = split_names(by, table.matches)
     groups = table.names(n for n in wanted if n != HEADING or table.matches(n))
     if (across and (count or weight or margin or band_mean)) or (band and not table.matches(band)):
         headings.refuse_across(table, groups)

@@ -13,7 +13,7 @@ from uncoarsen.core import arguments
 from uncoarsen.core.checks import suggest
 from uncoarsen.core.notices import notify
 from uncoarsen.core.words import counted
-from uncoarsen.tables.cells import quoted, tidy
+from uncoarsen.tables.cells import quoted, split_names, tidy
 from uncoarsen.tables.counts import reconciling
 from uncoarsen.tables.counts.entries import (
     codes_of,
@@ -40,15 +40,14 @@ _NO_OPTION = re.compile(
 def _find(entries: Iterable[str], values: Iterable[str]) -> dict[str, str | None]:
     """Look names up among a column's values. An entry that is none is split at its commas."""
     known = {value.casefold(): value for value in values}
-    whole = [tidy(str(entry)) for entry in entries]
-    names = [n.strip() for e in whole for n in ([e] if e.casefold() in known else e.split(","))]
-    return {name: known.get(name.casefold()) for name in names if name}
+    names = split_names(entries, lambda entry: tidy(entry).casefold() in known)
+    return {name: known.get(name.casefold()) for name in names}
 
 
 def refuse_stacked(table: Table, sides: list[list[str]]) -> None:
     """If the options are values of a column, and not columns, give the command that reads them."""
     wanted = [*sides[0], *sides[1]]
-    if any(table.matches(name) for entry in wanted for name in [entry, *str(entry).split(",")]):
+    if any(table.matches(name) for name in split_names(wanted, table.matches)):
         return
     labels = read_labels(fill_down(table, table.columns), table.columns)
     numbers = [name for name in labels if table.examine(name).mostly_numbers]
