@@ -74,8 +74,6 @@ class Table:
         The rows as `pandas.read_csv` would number them, or a DataFrame's own index.
     columns : list of str
         A distinct, tidy name for each column.
-    left_out : dict
-        Why `features` left out each column that it did, such as "identifier".
     notices : list of str
         Each choice made so far that the user should hear of. It grows as columns are read.
     path : Path or None
@@ -106,7 +104,6 @@ class Table:
         self.descriptions: dict[str, str] = {}
         self.variables: dict[str, Variable] = {}
         self.notices: list[str] = []
-        self.left_out: dict[str, str] = {}
         names = [tidy(cell_text(column)) for column in frame.columns]
         self._repeated = {text for text, count in Counter(names).items() if text and count > 1}
         self.columns = [
@@ -258,18 +255,7 @@ class Table:
         """
         chosen, barred = self.names(include), self.names(exclude)
         columns = [self.view(name) for name in chosen or self.columns if name not in barred]
-        features, left_out = read_features(columns, bool(chosen))
-        self.left_out |= left_out
-        if left_out:
-            listed = "; ".join(
-                f"{quoted(name for name in left_out if left_out[name] == why)} ({why})"
-                for why in dict.fromkeys(left_out.values())
-            )
-            notify(
-                f"Left out of the features: {listed}. To choose them yourself, use "
-                f"{option('features')}."
-            )
-        return pd.DataFrame(features, index=pd.RangeIndex(len(self)))
+        return pd.DataFrame(read_features(columns, bool(chosen)), index=pd.RangeIndex(len(self)))
 
     def names(self, columns: Iterable[str] | None) -> list[str]:
         """Look up several columns. An entry that is no column's name is split at its commas."""

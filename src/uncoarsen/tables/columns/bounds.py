@@ -49,11 +49,6 @@ def load_codebook(table: Table, codebook: Any) -> tuple[Any, tuple[Path, ...]]:
     if codebook is None or isinstance(codebook, Mapping):
         return codebook, ()
     source = table.beside(codebook)
-    return read_codebook(source), (source.path,) if source.path else ()
-
-
-def read_codebook(source: Table) -> pd.DataFrame:
-    """Read a table of labels and their ends."""
     if not all(source.matches(name) for name in COLUMNS):
         raise ValueError(
             f"A codebook has the columns label, lower and upper, but {source.name} has "
@@ -66,5 +61,6 @@ def read_codebook(source: Table) -> pd.DataFrame:
                 f"The codebook still has {UNKNOWN} for {label.cite(int(unknown.argmax()))}. Write "
                 "the band's ends. An empty end is open, and two empty ends mean no answer."
             )
+    files = (source.path,) if source.path else ()
     columns = tidy_text(label.cells).to_pylist(), _ends(ends[0], -np.inf), _ends(ends[1], np.inf)
-    return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
+    return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))), files

@@ -1,5 +1,7 @@
 """The columns of a table as features for a model."""
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
@@ -7,7 +9,7 @@ import pyarrow.compute as pc
 from uncoarsen.core.arguments import option
 from uncoarsen.core.notices import notify
 from uncoarsen.core.words import counted
-from uncoarsen.tables.cells import as_text, tidy_text
+from uncoarsen.tables.cells import as_text, quoted, tidy_text
 from uncoarsen.tables.columns import kinds
 from uncoarsen.tables.columns.amounts import decimal_for, without_codes
 from uncoarsen.tables.columns.column import Column
@@ -16,18 +18,19 @@ from uncoarsen.tables.columns.numbers import NumberColumn
 _SHORT_SCALE = 12
 
 
-def read_features(
-    columns: list[Column], chosen: bool
-) -> tuple[dict[str, np.ndarray], dict[str, str]]:
+def read_features(columns: list[Column], chosen: bool) -> dict[str, np.ndarray]:
     """Read the columns, and say why any is left out. If `chosen`, only empty ones are."""
-    features, left_out = {}, {}
+    features, left_out = {}, defaultdict(list)
     for column in columns:
         values, objection = _read_feature(column)
         if objection is None or (chosen and objection != "empty"):
             features[column.name] = values
         else:
-            left_out[column.name] = objection
-    return features, left_out
+            left_out[objection].append(column.name)
+    if listed := "; ".join(f"{quoted(names)} ({why})" for why, names in left_out.items()):
+        remedy = f"To choose them yourself, use {option('features')}."
+        notify(f"Left out of the features: {listed}. {remedy}")
+    return features
 
 
 def _read_feature(column: Column) -> tuple[np.ndarray, str | None]:

@@ -6,7 +6,6 @@ settles every plain band, and any further label must agree with the rest.
 
 from dataclasses import replace
 from decimal import Decimal
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +14,6 @@ from uncoarsen.core.arrays import Floats
 from uncoarsen.tables.sums import rounding_step, slack
 
 _LADDER = 4  # so many one-ended labels seldom have their counts in order by chance
-
-
-class Plain(NamedTuple):
-    """Plain bands, and the matrix that turns the labels' counts into theirs."""
-
-    spans: list[Span]
-    weights: Floats
 
 
 class NestingError(ValueError):
@@ -49,9 +41,12 @@ def _ends(spans: list[Span]) -> list[tuple[Decimal, Decimal]]:
     ]
 
 
-def plain_bands(spans: list[Span], counts: Floats, *, totalled: bool, stated: bool) -> Plain | None:
+def plain_bands(
+    spans: list[Span], counts: Floats, *, totalled: bool, stated: bool
+) -> tuple[list[Span], Floats] | None:
     """Reduce overlapping labels, given their `counts` in each unit, one unit a column.
 
+    Gives the plain bands, and the matrix that turns the labels' counts into theirs.
     If `totalled`, a last row of counts holds everybody. Ends that a user has `stated` need no
     proof. None means that the labels give one end each of bands that follow one another.
     """
@@ -101,7 +96,7 @@ def plain_bands(spans: list[Span], counts: Floats, *, totalled: bool, stated: bo
 
     own = dict(zip(ends, spans, strict=False))
     bands = [own.get((edges[at], edges[at + 1])) or _between(*edges[at : at + 2]) for at in used]
-    return Plain(bands, weights)
+    return bands, weights
 
 
 def _between(low: Decimal, high: Decimal) -> Span:

@@ -128,11 +128,7 @@ def _shown(body: pd.DataFrame, row: int) -> str:
 def _leave_out(body: pd.DataFrame, kinds: dict[int, str], name: str) -> list[int]:
     for what in dict.fromkeys(kinds.values()):
         row, *more = sorted(row for row in kinds if kinds[row] == what)
-        also = (
-            f", and so are {len(more):,} more like it"
-            if more[1:]
-            else "".join(f", and so is row {r}" for r in more)
-        )
+        also = f", with {len(more):,} more like it" if more else ""
         notify(f"Row {row} of {name} is left out as {what}{also}: {_shown(body, row)}.")
     return list(kinds)
 
