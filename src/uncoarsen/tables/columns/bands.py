@@ -103,10 +103,8 @@ def read_banded(
     negative = exact is not None and bool((table.numbers(exact) < 0).any())
 
     if band is not None and not overlap([span for span in book.values() if span]):
-        settings: dict[str, Any] = {"closed": closed, "lower": lower, "upper": upper}
-        reading, codes = read_bands(
-            table, band, codebook=codebook, edges=edges, first_code=first_code, **settings
-        )
+        labelled["codebook"] = codebook
+        reading, codes = read_bands(table, band, lower=lower, upper=upper, **labelled)
         whole, ends = reading.whole if whole is None else whole, reading.bands.edges
         losses = any(LOSS.search(simplify(label)) for label in reading.code_of)
         if lower is None and not (negative or losses):

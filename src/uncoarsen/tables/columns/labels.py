@@ -1,7 +1,6 @@
 """A table's column of band labels or band codes."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,17 +19,13 @@ from uncoarsen.tables.table import Table
 
 
 def read_bands(
-    table: Table,
-    column: str,
-    *,
-    codebook: Any = None,
-    edges: Any = None,
-    closed: str | None = None,
-    first_code: int | None = None,
-    lower: float | None = None,
-    upper: float | None = None,
+    table: Table, column: str, *, edges: Any = None, first_code: int | None = None, **given: Any
 ) -> tuple[LabelReading, np.ndarray]:
-    """Read a column of bands; return the reading and each row's code, NaN for a missing band."""
+    """Read a column of bands; return the reading and each row's code, NaN for a missing band.
+
+    The `given` settings are those of `read_labels`.
+    """
+    codebook, closed = given.get("codebook"), given.get("closed")
     column, text = table.column(column), table.text(column)
     if edges is None and (first_code is not None or (closed and codebook is None)):
         raise ValueError(f"{option('closed')} and {option('first_code')} need {option('edges')}.")
@@ -57,15 +52,12 @@ def read_bands(
         codes = dict(zip(answers, numbers, strict=True))
         first = _first_code(table, column, codes, len(bands), first_code if numbered else 0)
         ends = Joined(bands.edges.tolist(), bands.closed, {}, {})
-        ends.bound(lower, upper)
-        reading = LabelReading(bands, {label: codes[label] - first for label in sorted(codes)})
-        reading = replace(reading, bands=Bands(ends.edges, ends.closed))
+        ends.bound(given.get("lower"), given.get("upper"))
+        code_of: dict[str, int | None] = {label: codes[label] - first for label in sorted(codes)}
+        reading = LabelReading(Bands(ends.edges, ends.closed), code_of)
     else:
-        given = {"edges": edges, "codebook": codebook, "closed": closed}
         try:
-            reading = read_labels(
-                text, lower=lower, upper=upper, decimal=table.options.decimal, **given
-            )
+            reading = read_labels(text, edges=edges, decimal=table.options.decimal, **given)
         except ValueError as error:
             raise ValueError(f"Column {column!r}: {error}") from None
     for notice in reading.notices:

@@ -56,8 +56,9 @@ def read_returns(
     if not all(sides):
         raise ValueError(f"{_flag(0)} and {_flag(1)} must each name an option, or several.")
     extras = [table.names(total), [electorate] if isinstance(electorate, str) else electorate or []]
+    shape = {"unit": unit, "option": option, "count": count, "contest": contest}
     if option or count or contest:
-        labels, parts = unstack(table, sides, extras, unit, option, count, contest)
+        labels, parts = unstack(table, sides, extras, shape)
     else:
         refuse_stacked(table, sides)
         labels, parts = _one_row_each(table, [table.names(x) for x in (*sides, *extras)], unit)
@@ -69,7 +70,6 @@ def read_returns(
     if total:
         counts, steps = _from_shares(counts, totals, labels)
     else:
-        shape = {"unit": unit, "option": option, "count": count, "contest": contest}
         _refuse_shares(table, counts, {"rows": sides[0], "columns": sides[1], **shape})
     values = np.hstack(counts)
     kept = np.flatnonzero(reconciling.without_repeats(values, labels))

@@ -81,15 +81,10 @@ def refuse_stacked(table: Table, sides: list[list[str]]) -> None:
 
 
 def unstack(
-    table: Table,
-    sides: list[list[str]],
-    extras: list[Any],
-    unit: str | None,
-    option: str | None,
-    count: str | None,
-    contest: str | None,
+    table: Table, sides: list[list[str]], extras: list[Any], shape: dict[str, Any]
 ) -> Units:
     """Give each unit one row. `extras` name columns or options with a number for the whole unit."""
+    unit, option, count, contest = shape.values()
     if not (unit and option and count):
         needed = ", ".join(map(arguments.option, ("unit", "option", "count")))
         raise ValueError(f"For a file with one row a unit and option, give all of {needed}.")
@@ -111,15 +106,12 @@ def unstack(
     modes = telling_columns(table.altered(used), labels[used], spare).columns.tolist()
     labels = read_labels(table, [*roles, *modes])
     units = codes_of(labels[places])
-    given = {"rows": sides[0], "columns": sides[1], "unit": places, "option": option}
     for mode in modes:
         if meant := _misread(labels, mode, units, option, [rows for rows, _ in chosen], places):
             raise ValueError(
                 f"Rows that differ in {mode!r} would be added up, but it holds no voting modes. "
                 "Read the file with:"
-                + command(
-                    "crosstab", table, **{**given, "count": count, "contest": contest, **meant}
-                )
+                + command("crosstab", table, rows=sides[0], columns=sides[1], **shape | meant)
             )
 
     parts = []
