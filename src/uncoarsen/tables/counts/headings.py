@@ -33,10 +33,9 @@ def bare(text: str) -> str:
 def split_paths(texts: list[str]) -> pd.DataFrame:
     """Give each label's `heading` and `leaf`, and say whether it is the `parent` of others."""
     paths = [bare(text) if re.search("!!|: - |^Estimate; ", text) else text for text in texts]
-    steps = [path.rpartition("!!") for path in paths]
     above = {path[: cut.start()] for path in paths for cut in re.finditer("!!", path)}
-    columns = [step[0] for step in steps], [step[2] for step in steps], [p in above for p in paths]
-    found = pd.DataFrame(dict(zip(("heading", "leaf", "parent"), columns, strict=True)))
+    rows = [(*path.rpartition("!!")[::2], path in above) for path in paths]
+    found = pd.DataFrame(rows, columns=["heading", "leaf", "parent"])
     return found.astype({"heading": object, "leaf": object, "parent": bool})
 
 
@@ -114,10 +113,8 @@ def melt(table: Table, by: list[str], book: Any) -> tuple[Table, pd.DataFrame]:
     else:
         raise _no_bands(table, by, book)
     table = table.altered(np.arange(len(table)) >= (texts is first))
-    said, chosen = (
-        dict(zip(table.columns, texts, strict=True)),
-        _counted_columns(table, paths, spans),
-    )
+    said = dict(zip(table.columns, texts, strict=True))
+    chosen = _counted_columns(table, paths, spans)
     titles = {name: bare(text) for name, text in said.items()}
     margins = {titles[name]: name for name in titles if MARGIN.search(said[name])}
     spare = [name for name in table.columns if name not in (*chosen, *margins.values())]

@@ -50,22 +50,9 @@ def read_workbook(data: bytes, name: str, sheet: str | None) -> Grid:
         for title in _candidates(book, name, sheet)
     }
     title = _choose_sheet(sheets, name)
-    # The library gives every number as a float, and "" for an empty cell.
-    rows = [
-        [
-            int(v)
-            if type(v) is float and v.is_integer() and abs(v) < 1e15
-            else None
-            if v == ""
-            else v
-            for v in row
-        ]
-        for row in sheets[title].to_python(skip_empty_area=False)
-    ]
-    cells, source = (
-        pd.DataFrame(rows, dtype=object, index=range(1, len(rows) + 1)),
-        sources.get(title, b""),
-    )
+    rows = [list(map(_cell, row)) for row in sheets[title].to_python(skip_empty_area=False)]
+    cells = pd.DataFrame(rows, dtype=object, index=range(1, len(rows) + 1))
+    source = sources.get(title, b"")
     for row, column, error in _errors(source):
         if row < len(cells) and column < cells.shape[1]:
             cells.iat[row, column] = error
@@ -82,6 +69,13 @@ def read_workbook(data: bytes, name: str, sheet: str | None) -> Grid:
         if "xl/styles.xml" in parts:
             _pad_codes(cells, source, archive.read("xl/styles.xml"))
     return Grid(cells)
+
+
+def _cell(value: Any) -> Any:
+    # The library gives every number as a float, and "" for an empty cell.
+    if type(value) is float and value.is_integer() and abs(value) < 1e15:
+        return int(value)
+    return None if value == "" else value
 
 
 def _sources(archive: zipfile.ZipFile) -> dict[str, bytes]:
