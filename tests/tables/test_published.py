@@ -148,7 +148,7 @@ def test_bands_across_columns(text):
         "0-9,130|10-19,270|20+,415|0-9,130|10-19,270|20+,415",
         "0-9,130|10+,685|10-19,270|20+,415",
         "0-9,130 p|10-19,* 270|20+,415E",
-        "0-9,130¹|10-19,270 [2]|20 or more³,415",
+        "0-9,130¹|10-19 [note 1],270 [2]|20 or more³,415",
         ",(1)|0-9,130|10-19,270|20+,415",
         "age_0_9,130|age_10_19,270|age_20_plus,415",
     ],
@@ -216,6 +216,14 @@ def test_percentages_under_a_total_or_among_the_counts():
     assert people("area,Total,Total!!0-9,Total!!10+\nA,1000,20.5,79.5\n")["all"] == expected
     text = "unit,b,n\nNumber,0-9,205\nNumber,10+,795\nPercent,0-9,20.5\nPercent,10+,79.5\n"
     assert people(text, "b", count="n")["all"] == expected
+
+
+def test_what_is_added_up_is_named_and_holds_people(told):
+    text = "kind,b,n\n2020,0-9,205\n2020,10+,795\n2021,0-9,33\n2021,10+,52\n"
+    assert people(text, "b", count="n")["all"] == {0: 238, 10: 847}
+    assert any("added up over 'kind' ('2020', '2021')" in notice for notice in told)
+    with pytest.raises(ValueError, match="'Margin of error' in 'kind'"):
+        people(text.replace("2021", "Margin of error"), "b", count="n")
 
 
 def test_a_suppressed_count_leaves_its_group_out(told):
@@ -341,6 +349,9 @@ def test_contests_and_counties_are_not_added_up_as_modes():
     numbered = long.assign(county=np.array(list("ABC"))[number // 10], precinct=number % 10)
     with pytest.raises(ValueError, match="--unit county,precinct"):
         returns(numbered, **LONG | {"unit": "precinct"})
+    some = long[long.precinct < "C"].assign(mode="Provisional", votes=0)
+    modes = pd.concat([long.assign(mode="Machine"), some])
+    np.testing.assert_array_equal(returns(modes.rename(columns={"mode": "kind"}), **LONG), CLEAN)
 
 
 def test_units_across_columns_are_named():

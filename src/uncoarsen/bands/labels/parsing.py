@@ -80,7 +80,7 @@ def parse_label(text: str, simple: str) -> Label:
     first = _parse_statement(text, outside)
     if re.fullmatch(r"\D*(?:1[,. ]?)?000\D*", inside):
         raise unreadable(text, inside)
-    if re.fullmatch(r"[(\[](?:n ?= ?)?[\d.,]+%?[)\]]", inside):
+    if re.fullmatch(r"[(\[](?:n ?= ?|note )?[\d.,]+%?[)\]]", inside):
         return first  # with a count, or a footnote
     second = _parse_statement(text, inside)
     if first.single and not second.single:

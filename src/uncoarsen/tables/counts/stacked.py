@@ -107,7 +107,9 @@ def unstack(
     labels = read_labels(table, [*roles, *modes])
     units = codes_of(labels[places])
     for mode in modes:
-        if meant := _misread(labels, mode, units, option, [rows for rows, _ in chosen], places):
+        leads = table.columns.index(mode) < table.columns.index(places[0])
+        sided = [rows for rows, _ in chosen]
+        if meant := _misread(labels, mode, units, option, sided, places, leads):
             raise ValueError(
                 f"Rows that differ in {mode!r} would be added up, but it holds no voting modes. "
                 "Read the file with:"
@@ -175,6 +177,7 @@ def _misread(
     option: str,
     sides: list[np.ndarray],
     places: list[str],
+    leads: bool,  # the column stands before the units', as that of larger places does
 ) -> dict[str, Any]:
     """Give the setting that a column calls for, if it holds contests or larger places."""
     values, used = labels[mode].to_numpy(dtype=object), sides[0] | sides[1]
@@ -188,7 +191,7 @@ def _misread(
     alone = each["first"][each["nunique"] == 1]
     uneven = (each["nunique"] < each["nunique"].max()).mean() > 0.25 and not _MODE.search(mode)
     apart = alone.nunique() > 1 and 4 * len(alone) > len(each)
-    return {"unit": [mode, *places]} if uneven or apart else {}
+    return {"unit": [mode, *places]} if apart or (uneven and leads) else {}
 
 
 def _add_up(

@@ -24,6 +24,7 @@ from uncoarsen.tables.table import Table
 
 HEADING = "heading"  # a column for what stands above the bands, as "Male" may
 _RISING = 6  # bands, whose counts are then seldom in order by chance
+_ERROR = re.compile(r"(?i:margins? of error|standard error|confidence|\bmoe\b)|% CI\b")
 Spans = dict[str, Span | None]
 
 
@@ -248,13 +249,12 @@ def each_unit_once(
         kept = reconciling.reconcile(table, counts, units, within=group)
         reconciling.check_namesakes(counts[kept], units[kept])
     mixed = kept.sum() > len(set(group))
-    if (
-        mixed
-        and not tied
-        and HEADING in units
-        and units[HEADING][kept].nunique() > 1
-        and kept.all()
-    ):
+    parts = {
+        name: column.unique()
+        for name, column in units[kept].items()
+        if mixed and column.groupby(group[kept]).nunique().max() > 1
+    }
+    if HEADING in parts and not tied and kept.all():
         raise ValueError(
             f"The bands stand under several headings, {quoted(units[HEADING].unique())}, and no "
             f"total shows that these count different people. Add {HEADING} to {option('by')}."
@@ -267,5 +267,17 @@ def each_unit_once(
             )
         if (lines["count"] % 1).any() or len(units) > 1:
             notify("The counts look like percentages, which do not say how many people were asked.")
+    for name, values in parts.items():
+        if errors := [text for text in values if _ERROR.search(text)]:
+            raise ValueError(
+                f"The rows with {quoted(errors)} in {name!r} count nobody. Delete them. Margins of "
+                f"error can go in a column of their own, for {option('margin')}."
+            )
+    if parts:
+        name = max(parts, key=lambda name: len(parts[name]))
+        notify(
+            f"The counts are added up over {name!r} ({quoted(parts[name])}). If these are not "
+            f"different people, add it to {option('by')}."
+        )
     kept[kept] = reconciling.without_suppressed(np.isnan(sums[kept]), units[kept])
     return lines[kept[unit]]
