@@ -4,7 +4,6 @@ import pytest
 from scipy import stats
 
 from uncoarsen.cli.program import main
-from uncoarsen.core.checks import UncoarsenWarning
 from uncoarsen.core.notices import collected_notices
 from uncoarsen.datasets.bundled import load
 from uncoarsen.estimate.summarize import summarize
@@ -283,8 +282,8 @@ def test_mistakes_are_errors(change, options, message):
         summarize(table(a=[9] * 5).assign(**change), "band", **{"count": "n", **options})
 
 
-def test_a_table_without_count_gets_a_notice():
-    with pytest.warns(UncoarsenWarning, match="count='n'"):
+def test_a_table_without_count_is_refused():
+    with pytest.raises(ValueError, match="count='n'"):
         summarize(table(a=[11, 32, 33, 24, 15], b=[56, 7, 28, 29, 3]), "band", by="area")
 
 

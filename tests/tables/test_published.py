@@ -180,6 +180,14 @@ def test_doubt_stops(rows, cause):
         people("band,n\n" + rows.replace("|", "\n"), "band", count="n")
 
 
+def test_a_set_of_bands_under_a_name_like_a_total_can_be_kept():
+    text = "b,n\nAll Saints,90\n0-9,30\n10+,60\nBow,55\n0-9,5\n10+,50\n"
+    with pytest.raises(ValueError, match="--keep 'All Saints'"):
+        people(text, "b", count="n")
+    found = people(text, "b", count="n", options=FileOptions(keep="All Saints"))
+    assert found["all"] == {0: 35, 10: 110}
+
+
 def test_a_printed_codebook_does_not_chain_cumulative_labels():
     text = (FILES / "cumulative_plain.csv").read_text().replace("Under $5,000", "Hardly any")
     with pytest.raises(ValueError, match="codebook") as refusal:

@@ -126,6 +126,10 @@ class Table:
                 return found
         return [name for name in self.columns if wanted and self.descriptions.get(name) == wanted]
 
+    def in_file(self, name: str) -> bool:
+        """Say whether a column was given by the user, and not made from others."""
+        return any(table.matches(name) for table in self._sources)
+
     def column(self, name: str) -> str:
         """Find the one column that a name means, and return its entry in `columns`."""
         found = self.matches(name)
@@ -151,7 +155,7 @@ class Table:
         def marks(given: tuple[str, ...]) -> set[str]:
             pairs = list(map(_split, given))
             for of, _ in pairs:
-                if of and not any(table.matches(of) for table in self._sources):
+                if of and not self.in_file(of):
                     self.column(of)  # which suggests the nearest name
             return {tidy(v).lower() for of, v in pairs if not of or name in self.matches(of)}
 

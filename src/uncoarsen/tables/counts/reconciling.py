@@ -59,7 +59,7 @@ def reconcile(
         if telling.empty:
             return "a name for it, with " + option("keep", "COLUMN=NAME")
         name = max(telling.index, key=lambda name: labels[name].nunique())
-        return option("keep", f"{name}={telling[name]}")
+        return option("keep", f"{name}={telling[name]}" if table.in_file(name) else telling[name])
 
     if (rows := verdict == DOUBTFUL).any():
         raise ValueError(

@@ -24,7 +24,7 @@ from uncoarsen.tables.table import Table
 
 HEADING = "heading"  # a column for what stands above the bands, as "Male" may
 _RISING = 6  # bands, whose counts are then seldom in order by chance
-_ERROR = re.compile(r"(?i:margins? of error|standard error|confidence|\bmoe\b)|% CI\b")
+_ERROR = re.compile(r"(?i:margins? of error|standard error|confidence [ilb])|^(MOE|moe)$|% CI\b")
 Spans = dict[str, Span | None]
 
 
