@@ -345,8 +345,8 @@ chapter.say(
 
 # %% [markdown]
 # The edges do most of the harm by themselves. They say where to aim, and exact wages add little but
-# the places of the heaps. Exact wages help without the release too, so they can even lower the
-# risk. From here on, the outsider knows 1,000 wages.
+# the places of the heaps. Those help without the release too, so the risk need not rise. From here
+# on, the outsider knows 1,000 wages.
 
 # %% jupyter={"source_hidden": true} tags=["hide-input"]
 informed = by_edges.query("exact_rows == 1000")
