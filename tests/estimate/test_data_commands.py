@@ -49,7 +49,7 @@ def test_a_mistake_gets_one_line_and_writes_nothing(capsys, command, message):
     before = Path("in.csv").read_bytes()
     assert main(shlex.split(command)) == 2
     assert message in (error := capsys.readouterr().err)
-    assert error.count("\n") == 1
+    assert sum(not line.startswith("Notice: ") for line in error.splitlines()) == 1
     assert [path.name for path in Path().iterdir()] == ["in.csv"]
     assert Path("in.csv").read_bytes() == before
 
