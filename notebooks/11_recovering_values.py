@@ -340,7 +340,7 @@ print(f"Calibrated ones hold {np.mean(covered):.1%}, give or take {np.std(covere
 # 4. **The exact rows correct the shape** as well as the intervals. Where their levels bunch, it
 #    moves probability towards them.
 #
-# ## A test on data that it never met
+# ## A test on fresh data
 #
 # We looked at these wages, and at the six data sets of [chapter 6](06_benchmarks.ipynb), while
 # designing `BandRecovery`. So they flatter it, and we would not accept them as evidence from a
@@ -354,6 +354,10 @@ print(f"Calibrated ones hold {np.mean(covered):.1%}, give or take {np.std(covere
 # homes in Sacramento, two seasons of batting averages, the insured in US districts, and points in a
 # word game. Some are odd choices, as a blind rule's will be, but we report them all. The
 # [data page](../book/data.md) describes them.
+#
+# Nothing in `BandRecovery` was fitted or tuned to these eight, but the test is not wholly blind.
+# The word game exposed a fault in its use of exact rows, which we mended, and the batters led us to
+# allow for heaps.
 #
 # You can put [a file of your own](../book/manual/reruns.md) in their place. The figure and the
 # tables then follow your file, while the prose still describes ours.
@@ -467,9 +471,9 @@ chapter.table(
 # wrong, nothing in the file can say so, and the coverage falls short.
 #
 # The batters show the danger. Over a third of them have an average of exactly 0, and their band
-# starts at 0. No count can reveal that heap, and an interval that starts just above 0 would miss all
-# of it. So ours reach out to an edge where a heap is likely. We learned that lesson from these two
-# tables, which means that the first column is not a blind test, and our answer leaves it out.
+# starts at 0. No count can reveal that heap, and an interval that starts just above 0 would miss
+# all of it. So ours reach out to an edge where a heap is likely. Since these two tables taught us
+# that, our answer leaves the first column out.
 #
 # ### The paper's warning
 #
@@ -482,7 +486,7 @@ if not own:
     chapter.claims(warning_claims(unseen, "unseen_errors"))
 middle = rivals.set_index("rival")["median"]
 chapter.answer(
-    "On data that played no part in its design, our method typically has "
+    "On data that it was not tuned to, our method typically has "
     f"{middle['band mean']:.0%} of the squared error of guessing each band's mean, and "
     f"{middle['model 4']:.0%} of that of the paper's full model. Against a forest of decision "
     f"trees the figure is {middle['extra trees']:.0%}, and against the best rival, picked with "
@@ -614,7 +618,7 @@ chapter.table(
 # - A band is an observation. Its probability belongs in the likelihood, and bands alone can fix a
 #   regression line and its noise.
 # - Let the bands' counts say how values are spread, and let the features say who ranks where.
-# - Judge a method against strong rivals, on data that played no part in its design.
+# - Judge a method against strong rivals, on data that it was not tuned to.
 # - For a statistic, pool the analyses of several draws. Midpoints and means lack the spread.
 # - The file cannot show whether its exact rows are typical of their bands, or how long an unseen tail
 #   is. State both assumptions.

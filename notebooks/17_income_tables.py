@@ -406,8 +406,8 @@ chapter.table(
 # known mean also helps less. It once settled the open band, but now the wide closed bands are in
 # doubt too, and one number cannot settle them all.
 #
-# Yet the intervals for the mean and the Gini are narrower. Merging has hidden the nearly empty band
-# that made the library fear a very long tail.
+# Yet on the census states, the intervals for the mean and the Gini are narrower. Merging has hidden
+# the nearly empty band that made the library fear a very long tail.
 #
 # ## What an interval should include
 #

@@ -1,4 +1,4 @@
-"""Eight small tables that played no part in the design of `BandRecovery`.
+"""Eight small tables to which nothing in `BandRecovery` was fitted or tuned.
 
 The rule that chose them, their values and their features is in ``benchmarks/choose_unseen.py``.
 """

@@ -1,4 +1,4 @@
-"""Chapter 11: `BandRecovery` on data sets that played no part in its design, or a reader's."""
+"""Chapter 11: `BandRecovery` on data sets that it was not tuned to, or a reader's."""
 
 from collections.abc import Sequence
 from functools import cache, partial
