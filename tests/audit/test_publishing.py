@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from uncoarsen import audit_bands, audit_groups
+from uncoarsen.audit.stops import singling_out
 from uncoarsen.cli import main
 from uncoarsen.risk.giveaways import giveaways, label_readers, value_readers
 
@@ -48,6 +49,8 @@ def made_from_pay(pay, rng):
         "partial copy": {"a": (pay / k).where(rng.random(n) < 0.2)},
         "threshold": {"a": spoilt(np.where(pay > pay.quantile(0.7), "x", "y"), rng, 0.01)},
         "other bands": {"a": pay // 7000},
+        "threshold with slips": {"a": spoilt(pay > pay.quantile(0.7), rng, 0.08)},
+        "bands of some": {"a": (pay // 7000).where(rng.random(n) < 0.5)},
     }
 
 
@@ -62,6 +65,8 @@ def made_from_illness(ill, rng):
         "finer": {"a": [f"c{code}" for code in 2 * rng.integers(6, size=n) + ill]},
         "sum": {"a": score - part, "b": part},
         "ratio": {"a": score * height**2, "b": height},
+        "one word": {"a": np.where(ill * part > 15, "x", rng.choice(list("uvw"), n))},
+        "slips": {"a": np.where((ill * part > 15) | (np.arange(n) == ill.argmin()), 1.0, 0.0)},
         "asked of some": {"a": pd.Series(rng.choice(["x", "y"], n)).where((ill > 0) & (part > 15))},
     }
 
@@ -115,6 +120,39 @@ def test_a_column_that_tells_only_beside_the_release_is_stopped():
     wards = frame.groupby("ward")["ill"]
     frame["others"] = (wards.transform("sum") - frame["ill"]) / (wards.transform("size") - 1)
     assert audit_groups(frame, "ill", "ward", publish="others", **QUICK).release is None
+
+
+def test_a_product_of_rounded_columns_is_stopped():
+    frame, rng = people(0)
+    hours, weeks = rng.choice([20, 30, 40], 400), rng.choice([40, 46, 52], 400)
+    rate = frame["pay"] / hours / weeks * rng.uniform(0.95, 1.05, 400)
+    columns = pd.DataFrame({"rate": rate, "hours": hours, "weeks": weeks}, dtype=float)
+    found = giveaways(columns, readers_for(frame, "pay"))
+    assert [(leak.columns[0], leak.tells) for leak in found] == [("rate", "most values")]
+
+
+@pytest.mark.parametrize(
+    "cells", [("Ward", "WARD"), ("x", "x "), ("n/a", ""), ("2024-03-01", "2024-09-01")]
+)
+def test_a_column_is_judged_as_it_will_be_written(cells):
+    frame, _ = people(0)
+    frame["note"] = np.take(cells, frame["ill"])
+    audit = audit_groups(frame[["ward", "ill", "note"]], "ill", "ward", publish="note", **QUICK)
+    assert audit.release is None and audit.stops[0].name == "note"
+
+
+@pytest.mark.parametrize(
+    ("people_in_it", "uneven", "more", "stopped"),
+    [(50, False, [], "who code"), (50, True, ["sex"], "who code"), (90, True, [], "who")],
+)
+def test_people_with_many_rows_are_not_taken_for_kinds(people_in_it, uneven, more, stopped):
+    frame, rng = people(0, 600)
+    person = np.sort(rng.integers(people_in_it, size=600)) if uneven else np.arange(600) // 12
+    frame = frame.assign(sex=rng.integers(2, size=100)[person], old=frame["age"] // 10)
+    named = frame[["age"]].assign(who=[f"P{k}" for k in person], code=7.0 * person)
+    named["town"] = rng.integers(50, size=600).astype(str)
+    stops = singling_out(named, frame[["age", "old", "site", *more]])
+    assert [stop.name for stop in stops] == stopped.split()
 
 
 def test_the_file_is_the_same_whatever_the_order_of_the_rows():

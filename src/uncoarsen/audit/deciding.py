@@ -77,8 +77,8 @@ def _verdict(found: Measured, change: str) -> str:
         return "No limit counts as met, since the secret is out with no release at all."
     if proposal is None:
         if found.meets is None:
-            return f"Allowing for chance, it could be {points(found.worst['high'])}."
-        return f"Allowing for chance, they meet {a_limit_of(found.meets)}."
+            return f"Allowing for chance, the risk could be {points(found.worst['high'])} points."
+        return f"Allowing for chance, the {found.kind} meet {a_limit_of(found.meets)}."
     limit = a_limit_of(proposal.max_risk)
     if (found.meets or 1) <= proposal.max_risk or (proposal.plan is not None and not change):
         standing = f"{plan} meet {limit}."
@@ -102,8 +102,7 @@ def _already(found: Measured) -> str:
     without, blind = best["without_release"], best["no_information"]
     if not found.given_away and without - blind < max(_TELLING * (1 - blind), 0.02):
         return ""
-    named = f", above all from {quoted(found.telling)}" * bool(found.telling)
-    return f"Even with no release, up to {percent(without)} can be guessed{named}."
+    return f"Even with no release, up to {percent(without)} can be guessed from the other columns."
 
 
 def _decision(found: Measured) -> Section:

@@ -145,9 +145,10 @@ def prepare(
             )
         known = known.drop(columns=[leak.columns[0] for leak in withheld])
         named = columns.filter(request.publish)
-        stops = giving_away(named, readers) + singling_out(table, request.publish)
-    single_out = [stop.name for stop in stops if stop.kind == "few"]
-    stops = [stop for stop in stops if stop.stands(request.allow)]
+        written = _written(table, request.publish, named, positions)
+        stops = giving_away(named, readers) + giving_away(written, readers)
+        stops += singling_out(named.assign(**written), columns)
+    stops = [stop for stop in dict.fromkeys(stops) if stop.stands(request.allow)]
     published = named.drop(columns=[stop.name for stop in stops], errors="ignore")
     # Whoever reads the release has its columns, so what they add is the release's doing.
     added = [name for name in published if name not in known]
@@ -164,16 +165,12 @@ def prepare(
         "withheld": [leak.columns[0] for leak in withheld],
         "known_already": len(withheld) < len(leaks),
         "notices": list(notices),
-        "single_out": single_out,
         "people": n,
         "file": table.path.name if table.path else None,
         "date": datetime.date.today().isoformat(),
         "version": __version__,
     }
-    before, nameable = (
-        known if added else None,
-        features.drop(columns=unfit, errors="ignore"),
-    )
+    before, nameable = known if added else None, features.drop(columns=unfit, errors="ignore")
     return Prepared(
         table, positions, request, features, before, published, nameable, stops, sizes, settings
     )
@@ -205,6 +202,13 @@ def _checked(table: Table, request: Request, own: list[str], n: int) -> Request:
 def _read(table: Table, names: list[str], positions: np.ndarray) -> pd.DataFrame:
     frame = table.features(include=names) if names else pd.DataFrame(index=range(len(table)))
     return frame.iloc[positions].reset_index(drop=True)
+
+
+def _written(table: Table, names: list[str], read: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    """Return the columns that tell more as written than as `read`, as by a day or a spelling."""
+    cells = pd.DataFrame({name: table.original(name).to_numpy()[rows] for name in names})
+    more = cells.nunique(dropna=False) > read.reindex(columns=names).nunique(dropna=False)
+    return cells.loc[:, more].map(str)
 
 
 def _without_identifiers(columns: pd.DataFrame, unfit: Iterable[str]) -> pd.DataFrame:

@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from uncoarsen.audit.outputs import check_writable
 from uncoarsen.tables.files.writing import save_table
 from uncoarsen.tables.table import Table
 
@@ -43,7 +42,6 @@ class Release:
 
     def save(self, path: str | os.PathLike[str], *, verbatim: bool = False) -> None:
         """Write `frame`, whole or not at all, as .csv, .tsv, .xlsx or .parquet."""
-        check_writable(Path(path).expanduser())
         save_table(
             self.frame, path, inputs=[self.source], verbatim=verbatim, typed_in=self.typed_in
         )

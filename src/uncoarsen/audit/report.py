@@ -119,23 +119,9 @@ class Audit:
     def to_html(self) -> str:
         """Return the report as one page that needs no other file and no network."""
         source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-        figures = self.worst
-        tiles = [
-            (percent(figures["without_release"], 1), "guessed right without the release"),
-            (percent(figures["with_release"], 1), "guessed right with the release"),
-            (percent(figures["risk"], 1).rstrip("%"), "points of risk: what the release adds"),
-        ]
-        return (
-            jinja2.Environment(autoescape=True, trim_blocks=True)
-            .from_string(source)
-            .render(
-                audit=self,
-                tiles=tiles,
-                image=_image,
-                html_table=html_table,
-                figures=self.to_dict(),
-            )
-        )
+        page = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(source)
+        helpers = {"image": _image, "html_table": html_table, "percent": percent}
+        return page.render(audit=self, figures=self.to_dict(), **helpers)
 
     def save(self, path: str | os.PathLike[str], source: str | None = None) -> tuple[Path, Path]:
         """Write the page to `path` and the figures beside it as ``.json``, and return both paths.

@@ -13,7 +13,7 @@ from uncoarsen.audit.preparing import Prepared
 from uncoarsen.audit.release import Release, make_release
 from uncoarsen.audit.stops import Stop, giving_away
 from uncoarsen.core.progress import Progress
-from uncoarsen.risk.exposure import by_kind, surest, telling_columns
+from uncoarsen.risk.exposure import by_kind
 from uncoarsen.risk.giveaways import Reader
 from uncoarsen.risk.hits import Hits
 from uncoarsen.risk.proposals import Jury, Proposal, shown
@@ -46,8 +46,8 @@ class Subject(ABC):
     def surest_rows(self, columns: dict[str, Any], chance: np.ndarray) -> dict[str, pd.DataFrame]:
         """Return the table of the rows with the highest `chance`, if any were asked for."""
         frame = pd.DataFrame({"row": self.ready.positions + 1, **columns, "chance": chance})
-        rows = surest(chance, self.ready.request.show_rows)
-        return {"rows": frame.iloc[rows].reset_index(drop=True)} if len(rows) else {}
+        frame = frame.dropna(subset="chance").nlargest(self.ready.request.show_rows, "chance")
+        return {"rows": frame.reset_index(drop=True)} if len(frame) else {}
 
     @abstractmethod
     def measure(self, size: int) -> Figures:
@@ -105,8 +105,7 @@ class Measured:
     """What an audit found, before it is put into words.
 
     ``worst`` is for the outsider who gains most, and ``meets`` is the lowest limit that the plan
-    meets. ``given_away`` says that the outsider hardly needs a release, and ``telling`` names the
-    columns that say most.
+    meets. ``given_away`` says that the outsider hardly needs a release.
     """
 
     kind: str
@@ -116,7 +115,6 @@ class Measured:
     worst: Figures
     meets: float | None
     given_away: bool
-    telling: list[str]
     tables: dict[str, pd.DataFrame]
     proposal: Proposal | None
     stops: list[Stop]
@@ -175,7 +173,6 @@ def run_audit(subject: Subject) -> Measured:
         worst=shown(jury.worst(planned)),
         meets=None if given_away else jury.lowest_limit(planned),
         given_away=given_away,
-        telling=telling_columns(ready.features[ready.settings["features"]], subject.secret),
         tables=tables,
         proposal=proposal,
         stops=stops,

@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from uncoarsen.figures.text import listing
-from uncoarsen.risk.exposure import FEW_PEOPLE
+from uncoarsen.risk.exposure import FEW_PEOPLE, FEWEST_OF_A_KIND
 from uncoarsen.risk.giveaways import Reader, giveaways
-from uncoarsen.tables.table import Table
+
+_MOST_KINDS = 80  # more words than this, most of them rare, are a list of people or places
 
 
 @dataclass(frozen=True)
@@ -54,16 +56,32 @@ def giving_away(columns: pd.DataFrame, readers: list[Reader], beside: str = "") 
     ]
 
 
-def singling_out(table: Table, names: list[str]) -> list[Stop]:
-    """Object to the columns in which most values belong to only a few people."""
+def singling_out(named: pd.DataFrame, others: pd.DataFrame) -> list[Stop]:
+    """Object to the `named` columns in which most values belong to only a few people.
+
+    One person may have many rows. That shows in a long list of words, in counts too even for
+    chance, or in rows that agree on one of the `others`.
+    """
     stops = []
-    for name in names:
-        sizes = pd.Series(table.text(name)).value_counts().loc[lambda sizes: sizes > 0]
-        if 2 * (few := int((sizes < FEW_PEOPLE).sum())) > len(sizes):
+    for name, column in named.items():
+        sizes, fewest = column.value_counts(), FEW_PEOPLE
+        if sizes.median() < FEWEST_OF_A_KIND < 2 * len(sizes):
+            listed = column.dtype.kind != "f" and len(sizes) > _MOST_KINDS
+            shared = column.map(sizes) >= FEW_PEOPLE
+            if listed or sizes.var() < sizes.mean() / 4 or _fixes(column[shared], others[shared]):
+                fewest = FEWEST_OF_A_KIND
+        if 2 * (few := int((sizes < fewest).sum())) > len(sizes):
             why = (
-                f"Of the {len(sizes):,} values of “{name}”, {few:,} belong to fewer than "
-                f"{FEW_PEOPLE} rows each, and single those people out. Make it coarser, or "
-                "leave it out."
+                f"Of the {len(sizes):,} values of “{name}”, {few:,} belong to fewer than {fewest} "
+                "rows each, and may single people out. Make it coarser, or leave it out."
             )
-            stops.append(Stop(name, "few", why))
+            stops.append(Stop(str(name), "few", why))
     return stops
+
+
+def _fixes(column: pd.Series, others: pd.DataFrame) -> bool:
+    """Say whether `column` fixes another, as a name fixes sex, and not as age fixes age group."""
+    rows = others.groupby(column)
+    fixed = rows.first().loc[:, rows.nunique().max() == 1]
+    steps = (np.diff(pd.factorize(other, sort=True)[0]) for _, other in fixed.items())
+    return any(min(np.sum(step > 0), np.sum(step < 0)) >= FEW_PEOPLE for step in steps)

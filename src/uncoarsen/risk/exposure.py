@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from uncoarsen.risk.hits import Hits
-from uncoarsen.risk.public import MANY_LEVELS, Public
+from uncoarsen.risk.public import MANY_LEVELS
 
 FEW_PEOPLE = 5  # a band, a group or a value with fewer members singles them out
 FEWEST_OF_A_KIND = 30
-_TELLING = 0.1  # the share of the secret's variance that a column must explain to be named
 _COLUMNS = ["without_release", "with_release", "risk", "low", "high"]
 
 
@@ -45,22 +44,3 @@ def by_kind(hits: Hits, features: pd.DataFrame) -> pd.DataFrame:
     frame = pd.DataFrame(found, columns=["kind", "rows", *_COLUMNS, "with_release_low"])
     ranked = frame.sort_values("with_release_low", ascending=False, kind="stable")
     return ranked.drop(columns="with_release_low").reset_index(drop=True)
-
-
-def telling_columns(features: pd.DataFrame, secret: np.ndarray) -> list[str]:
-    """Name the few columns whose levels or ranges say most about `secret`, if any says much."""
-    centred, explained = secret - secret.mean(), {}
-    for name, column in features.items():
-        errors = []
-        for level in Public.of(column.to_frame()).levels:
-            others = np.bincount(level, centred)[level] - centred
-            errors.append(np.mean((centred - others / (np.bincount(level)[level] - 0.5)) ** 2))
-        explained[str(name)] = 1 - min(errors, default=np.inf) / np.mean(centred**2)
-    ranked = sorted(explained, key=explained.__getitem__, reverse=True)[:3]
-    return [name for name in ranked if explained[name] > _TELLING]
-
-
-def surest(chance: np.ndarray, count: int) -> np.ndarray:
-    """Return the `count` rows of the highest chance, passing over those that were not scored."""
-    order = np.argsort(-chance, kind="stable")[:count]
-    return order[~np.isnan(chance[order])]

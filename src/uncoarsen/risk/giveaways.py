@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binom
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -31,11 +32,12 @@ from uncoarsen.risk.formulas import (
 
 # The share of a blind guess's misses that a reader must win. A label has only two values, so
 # strong predictors together come closer to it than to a value.
-_MOST, _NEARLY, _ALL = 0.85, 0.9, 0.95
+_MANY, _MOST, _NEARLY, _ALL = 0.75, 0.85, 0.9, 0.95
 _FOLDS, _MOST_ROWS = 4, 3000
 _FEWEST = 10  # rows; fewer could be read by luck
 _NO_CHANCE = 1e-5
 _MOST_STEPS, _EXCEPTIONS = 40, 0.06  # the cuts tried, and the share of a cut's smaller side
+_NEAR = 25  # the rows on each side of a cut that show whether it is sharp
 
 # Takes the positions of the known rows, and guesses every row.
 Guess = Callable[[np.ndarray], np.ndarray]
@@ -106,23 +108,20 @@ def value_readers(
     window = np.clip(tolerance * abs(truth), spread / 200, spread / 10)
     blind = sum(_most_caught(truth[parts == p], window[parts == p]) for p in np.unique(parts))
 
-    def reads(guessers: Callable[..., Iterator[Guess]], columns: pd.DataFrame) -> bool:
-        shown = columns.iloc[rows]
-        if bands is not None:
-            shown = pd.concat([shown, pd.Series(parts.astype(str), shown.index)], axis=1)
-        right = (
-            np.sum(abs(_held_out(g, len(rows)) - truth) <= window) for g in guessers(shown, truth)
-        )
-        return any(n - blind >= max(_MOST * (len(rows) - blind), _FEWEST) for n in right)
+    def won(guesses: np.ndarray) -> float:
+        gained = np.sum(abs(guesses - truth) <= window) - blind
+        return gained / (len(rows) - blind) if gained >= _FEWEST else 0.0
 
+    reads = _reading(rows, truth, None if bands is None else parts.astype(str), won)
     readers = [
-        Reader(partial(reads, guessers), "the values", alone=bands is None)
-        for guessers in (_value_tree, _value_formulas)
+        Reader(partial(reads, _value_tree, _MOST), "the values", alone=bands is None),
+        Reader(partial(reads, _value_formulas, _MOST), "the values", alone=bands is None),
     ]
     if bands is not None:
         return readers
     return [
         *readers,
+        Reader(partial(reads, _value_formulas, _MANY), "most values", whole=False),
         Reader(partial(_copies_some, values), "some values exactly", whole=False, alone=False),
         Reader(
             partial(_cuts, values), "on which side of a cut each value lies", False, together=False
@@ -143,24 +142,15 @@ def label_readers(labels: np.ndarray, groups: np.ndarray, *, shares: bool = Fals
 
     blind = errors(share > labels.mean()).sum() if shares else 1.0
 
-    def won(guess: Guess) -> float:
-        wrong = errors(_held_out(guess, len(rows)))
+    def won(guesses: np.ndarray) -> float:
+        wrong = errors(guesses)
         found = (1 - wrong[rarer]) * np.sum(truth == rarer)
         by_luck = min(wrong[1 - rarer] + 1 / len(rows), 1) ** found
         return float(1 - wrong.sum() / blind) if by_luck < 10 * _NO_CHANCE else 0.0
 
-    def reads(
-        guessers: Callable[..., Iterator[Guess]], needed: float, columns: pd.DataFrame
-    ) -> bool:
-        if (key := (guessers, *columns)) not in scores:
-            shown = columns.iloc[rows]
-            shown = pd.concat([shown, pd.Series(share, shown.index)], axis=1) if shares else shown
-            scores[key] = max(map(won, guessers(shown, truth)))
-        return scores[key] >= needed
-
     if np.bincount(truth).min() < 2 or blind == 0:
         return []
-    scores: dict[tuple[Any, ...], float] = {}
+    reads = _reading(rows, truth, share if shares else None, won)
     readers = [
         Reader(partial(reads, _label_trees, _ALL), "the labels", alone=not shares),
         Reader(partial(reads, _label_models, _ALL), "the labels", alone=False),
@@ -175,6 +165,23 @@ def label_readers(labels: np.ndarray, groups: np.ndarray, *, shares: bool = Fals
         Reader(partial(_one_sided, labels), "some labels for certain", False, together=False),
         Reader(partial(_holds_shares, labels, groups), "the planned shares", False, together=False),
     ]
+
+
+def _reading(
+    rows: np.ndarray, truth: np.ndarray, beside: np.ndarray | None, won: Callable[..., float]
+) -> Callable[..., bool]:
+    """Return a test of whether guessers win enough from some columns, `beside` the release's."""
+    scores: dict[tuple[Any, int], float] = {}
+
+    def reads(guessers: Callable[..., Iterator[Guess]], needed: float, frame: pd.DataFrame) -> bool:
+        if (key := (guessers, pd.util.hash_pandas_object(frame).sum())) not in scores:
+            shown = frame.iloc[rows]
+            if beside is not None:
+                shown = pd.concat([shown, pd.Series(beside, shown.index)], axis=1)
+            scores[key] = max(won(_held_out(guess, len(rows))) for guess in guessers(shown, truth))
+        return scores[key] >= needed
+
+    return reads
 
 
 def _held_out(guess: Guess, n_rows: int) -> np.ndarray:
@@ -255,30 +262,44 @@ def _unusual(column: pd.Series) -> np.ndarray:
 def _cuts(values: np.ndarray, columns: pd.DataFrame) -> bool:
     """Say whether most steps between a column's levels part high values from low, nearly cleanly.
 
+    A predictor errs most near the cut and a made column anywhere, so a sharp step may err more.
     One clean step of many is no sign of a made column: directors do earn most.
     """
+    filled = columns.iloc[:, 0].notna().to_numpy()
+    if _FEWEST < filled.sum() < len(filled) and _cuts(values[filled], columns[filled]):
+        return True
     order = np.argsort(values, kind="stable")
     column, values = columns.iloc[order, 0], values[order]
     levels = pd.factorize(column, use_na_sentinel=False)[0]
     if levels.max() >= len(levels) / FEW_PEOPLE:
         levels = _unusual(column).astype(int)
     height = pd.Series(values).rank().groupby(levels).transform("mean").to_numpy()
-    steps, clean = np.unique(height)[:-1], []
+    steps, gaps, clean = np.unique(height)[:-1], np.flatnonzero(np.diff(values)), []
     for high in height > steps[:: len(steps) // _MOST_STEPS + 1, None]:
         wrong = np.cumsum(high) + np.sum(~high) - np.cumsum(~high)
         if (smaller := min(high.sum(), np.sum(~high))) >= _FEWEST:
-            clean.append(wrong[:-1][np.diff(values) > 0].min() <= _EXCEPTIONS * smaller)
+            cut = gaps[wrong[gaps].argmin()] + 1
+            right = np.sum(~high[:cut][-_NEAR:]) + np.sum(high[cut:][:_NEAR])
+            sharp = right >= 2 * _NEAR * (1 - 2 * _EXCEPTIONS) and wrong[cut - 1] < smaller / 3
+            clean.append(sharp or wrong[cut - 1] <= _EXCEPTIONS * smaller)
     return 2 * sum(clean) > len(clean)
 
 
 def _one_sided(labels: np.ndarray, columns: pd.DataFrame) -> bool:
-    """Say whether a column is filled in, or leaves its usual value, for one label only."""
-    column = columns.iloc[:, 0]
-    sides = labels[_unusual(column)], labels[column.notna()], labels[column.notna() & (column != 0)]
-    return any(
-        np.ptp(side) == 0 and np.mean(labels == side[0]) ** len(side) < _NO_CHANCE
-        for side in filter(len, sides)
-    )
+    """Say whether a column is filled in, leaves its usual value or has a word, for one label only.
+
+    A good predictor's safest level may lack a rare label, so a word must lack a common one.
+    """
+    column, shares = columns.iloc[:, 0], np.bincount(labels) / len(labels)
+    sides = _unusual(column), column.notna(), column.notna() & (column != 0)
+    counts = np.array([np.bincount(labels[side], minlength=2) for side in sides])
+    sizes = counts.sum(axis=1, keepdims=True)
+    lacking = counts <= _EXCEPTIONS * shares * sizes
+    if np.any(lacking & (binom.cdf(counts, sizes, shares) < _NO_CHANCE)):
+        return True
+    words = pd.get_dummies(labels).groupby(column.to_numpy()).sum().to_numpy()
+    alone = (words[:, ::-1] == 0) & (shares < 2 / 3) & (column.dtype.kind != "f")
+    return bool(np.any(alone & (shares**words * len(words) < _NO_CHANCE)))
 
 
 def _holds_shares(labels: np.ndarray, groups: np.ndarray, columns: pd.DataFrame) -> bool:

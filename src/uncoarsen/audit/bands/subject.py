@@ -13,7 +13,7 @@ from uncoarsen.bands.edges import Bands
 from uncoarsen.core.words import counted
 from uncoarsen.risk import band_search
 from uncoarsen.risk.band_trial import BandTrial, usefulness_scale
-from uncoarsen.risk.exposure import FEW_PEOPLE, by_part, surest
+from uncoarsen.risk.exposure import FEW_PEOPLE, by_part
 from uncoarsen.risk.giveaways import Reader, value_readers
 from uncoarsen.risk.hits import average
 from uncoarsen.risk.proposals import Proposal
@@ -57,19 +57,12 @@ class BandSubject(Subject):
     def breakdown(self) -> tuple[Figures, dict[str, pd.DataFrame]]:
         """Split the risk by band, and find the rows of which the outsider is surest."""
         outcome, bands, values = self._outcome, self.planned, self._trial.values
-        tenths = (surest(chance, max(len(values) // 10, 1)) for chance in outcome.chance)
-        right = [
-            draw[rows].mean() for draw, rows in zip(self.hits.with_release, tenths, strict=True)
-        ]
         codes, labels = bands.assign(values), pd.Series(bands.labels, name="band")
         parts = pd.concat([labels, by_part(self.hits, codes, len(bands))], axis=1)
         tables = {"bands": parts.assign(laid_bare=parts.index.isin(self._laid_bare(bands)))}
         seen = {"band": labels.to_numpy()[codes], "value": values, "guess": outcome.guess[0]}
         tables |= self.surest_rows(seen, outcome.chance[0])
-        return {
-            "surest_tenth": float(np.mean(right)),
-            "usefulness": self.describe(bands)[2],
-        }, tables
+        return {"usefulness": self.describe(bands)[2]}, tables
 
     def propose(self, limit: float) -> Proposal:
         """Search for edges."""

@@ -111,9 +111,5 @@ def _exposed(headline: dict[str, float], tables: dict[str, pd.DataFrame]) -> Sec
 def _merges(groups: pd.DataFrame, column: str, caption: str) -> Table:
     pools = groups[groups.duplicated(column, keep=False)].groupby(column)
     names = pools["group"].agg(lambda parts: joined(list(parts)))
-    return Table(
-        pd.DataFrame({"Groups to merge": names, "Members": pools["rows"].sum()}).reset_index(
-            drop=True
-        ),
-        caption,
-    )
+    view = pd.DataFrame({"Groups to merge": names, "Members": pools["rows"].sum()})
+    return Table(view.reset_index(drop=True), caption)
