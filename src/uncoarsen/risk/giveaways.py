@@ -37,7 +37,7 @@ _FOLDS, _MOST_ROWS = 4, 3000
 _FEWEST = 10  # rows; fewer could be read by luck
 _NO_CHANCE = 1e-5
 _MOST_STEPS, _EXCEPTIONS = 40, 0.06  # the cuts tried, and the share of a cut's smaller side
-_NEAR = 25  # the rows on each side of a cut that show whether it is sharp
+_NEAR, _SLIPS = 25, 4  # the rows on each side that show a cut to be sharp, and their exceptions
 
 # Takes the positions of the known rows, and guesses every row.
 Guess = Callable[[np.ndarray], np.ndarray]
@@ -280,7 +280,7 @@ def _cuts(values: np.ndarray, columns: pd.DataFrame) -> bool:
         if (smaller := min(high.sum(), np.sum(~high))) >= _FEWEST:
             cut = gaps[wrong[gaps].argmin()] + 1
             right = np.sum(~high[:cut][-_NEAR:]) + np.sum(high[cut:][:_NEAR])
-            sharp = right >= 2 * _NEAR * (1 - 2 * _EXCEPTIONS) and wrong[cut - 1] < smaller / 3
+            sharp = right >= 2 * _NEAR - _SLIPS and wrong[cut - 1] < smaller / 3
             clean.append(sharp or wrong[cut - 1] <= _EXCEPTIONS * smaller)
     return 2 * sum(clean) > len(clean)
 
