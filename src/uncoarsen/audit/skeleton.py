@@ -104,8 +104,8 @@ class Step:
 class Measured:
     """What an audit found, before it is put into words.
 
-    ``worst`` is for the outsider who gains most, and ``meets`` is the lowest limit that the plan
-    meets. ``given_away`` says that the outsider hardly needs a release.
+    ``worst`` is for the outsider who gains most, and ``meets`` is the limit if the plan meets it,
+    or else the lowest that it meets. ``given_away`` says that a release is hardly needed.
     """
 
     kind: str
@@ -165,13 +165,14 @@ def run_audit(subject: Subject) -> Measured:
         step = _step(subject, *working, against_columns(working[0]))
     elif given_away and not subject.bare(planned):
         step = _step(subject, planned, {"max_risk": None}, against_columns(planned))
+    meets = limit if limit and jury.accepts(planned, limit) else jury.lowest_limit(planned)
     return Measured(
         kind=subject.kind,
         noun=subject.noun,
         settings=subject.settings,
         headline=curve[size] | more,
         worst=shown(jury.worst(planned)),
-        meets=None if given_away else jury.lowest_limit(planned),
+        meets=None if given_away else meets,
         given_away=given_away,
         tables=tables,
         proposal=proposal,
