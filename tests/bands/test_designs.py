@@ -113,7 +113,9 @@ def test_a_lonely_cluster_counts_alike_in_means_and_totals():
         design = Design(len(DATA), DATA["cluster"], DATA["lonely"], DATA["weight"])
     values, share = DATA["value"].to_numpy(), design.weights / design.weights.sum()
     found = design.mean_variance(values, np.zeros(len(DATA), int))
-    assert found.item() == pytest.approx(design.variance(share * (values - share @ values)).item())
+    assert found.item() == pytest.approx(
+        design.covariance(share * (values - share @ values)).item()
+    )
 
 
 def test_counts_give_the_errors_of_their_respondents_or_of_their_margins():
@@ -149,6 +151,9 @@ def test_replicates_are_known_by_their_values_and_a_scale_is_not_taken_for_them(
 def test_a_type_that_does_not_suit_the_weights_is_named():
     with pytest.raises(ValueError, match="would suit sdr"):
         Replicates(replicates("sdr"), None, DATA["weight"])
+    halves = np.where(replicates("brr") > 0, 1.5, 0.5)[:, :8] * DATA[["weight"]].to_numpy()
+    with pytest.raises(ValueError, match="would suit .*fay"):
+        Replicates(halves, None, DATA["weight"])
     with pytest.warns(UncoarsenWarning, match="about 0.7 times the right size"):
         Replicates(replicates("fay"), "brr", DATA["weight"])
     with pytest.raises(ValueError, match="should average to its weight"):
@@ -198,7 +203,7 @@ def test_bad_input_is_named(options, arguments, message):
 
 def test_without_clusters_the_variance_of_a_mean_is_the_usual_one():
     values = DATA["value"].to_numpy()
-    assert Design(len(values)).variance(values / len(values)) == pytest.approx(
+    assert Design(len(values)).covariance(values / len(values)).item() == pytest.approx(
         stats.sem(values) ** 2
     )
 

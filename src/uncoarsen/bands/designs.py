@@ -107,13 +107,11 @@ class Design:
     Attributes
     ----------
     n_clusters, n_strata : int
-    freedom : int
-        The `degrees` of the whole sample.
 
     Examples
     --------
     >>> design = Design(4, clusters=["a", "a", "b", "b"])
-    >>> round(design.variance(np.array([1.0, 2.0, -1.0, -2.0])).item(), 6)
+    >>> round(design.covariance(np.array([1.0, 2.0, -1.0, -2.0])).item(), 6)
     36.0
     """
 
@@ -135,7 +133,6 @@ class Design:
                 "All rows lie in one cluster, so sampling error cannot be estimated. "
                 "Check the clusters, or leave them out."
             )
-        self.freedom = self.degrees()
         self.facts = (("Clusters", f"{self.n_clusters}"), ("Strata", f"{self.n_strata}"))
         if strata is not None and (lonely := int((self._sizes == 1).sum())):
             notify(
@@ -144,26 +141,18 @@ class Design:
                 "on the wide side. To avoid that, merge its stratum with a similar one."
             )
 
-    def _deviations(self, scores: Floats, rows: Any) -> Floats:
-        """Return a vector for each cluster. Their cross-products sum to the covariance."""
-        unit, sizes = self._unit if rows is None else self._unit[rows], self._sizes[:, None]
-        totals = _sums(scores.reshape(len(unit), -1), unit, self.n_clusters)
-        means = _sums(totals, self._layer, self.n_strata) / sizes
-        centres = np.where(sizes > 1, means, totals.mean(axis=0))
-        stretch = np.sqrt(sizes / np.maximum(sizes - 1, 1))
-        return (totals - centres[self._layer]) * stretch[self._layer]
-
     def covariance(self, scores: Floats, rows: Any = None) -> Floats:
         """Return the covariance of the column totals of `scores`, which include the weights.
 
         If `rows` picks out a domain, `scores` has only those rows, and the others count as 0.
         """
-        deviations = self._deviations(scores, rows)
-        return deviations.T @ deviations
-
-    def variance(self, scores: Floats, rows: Any = None) -> Floats:
-        """Return the diagonal of `covariance`, without working out the rest."""
-        return np.asarray((self._deviations(scores, rows) ** 2).sum(axis=0))
+        unit, sizes = self._unit if rows is None else self._unit[rows], self._sizes[:, None]
+        totals = _sums(scores.reshape(len(unit), -1), unit, self.n_clusters)
+        means = _sums(totals, self._layer, self.n_strata) / sizes
+        centres = np.where(sizes > 1, means, totals.mean(axis=0))
+        stretch = np.sqrt(sizes / np.maximum(sizes - 1, 1))
+        deviations = (totals - centres[self._layer]) * stretch[self._layer]
+        return np.asarray(deviations.T @ deviations)
 
     def mean_variance(self, values: Floats, group: Codes, versus: Codes | None = None) -> Floats:
         """Return the variance of each group's weighted mean of each column of `values`.
@@ -195,7 +184,9 @@ class Design:
 
         At 0, as for rows of one cluster, the sample does not show its own error.
         """
-        return int(self.degrees_by(_one_group(rows, len(self.weights)))[0])
+        group = np.full(len(self.weights), -1)
+        group[slice(None) if rows is None else rows] = 0
+        return int(self.degrees_by(group)[0])
 
     def degrees_by(self, group: Codes) -> Floats:
         """Return the `degrees` of each group."""
@@ -208,12 +199,6 @@ class Design:
             ]
         )
         return (clusters - strata).astype(float)
-
-
-def _one_group(rows: Any, n_rows: int) -> Codes:
-    group = np.full(n_rows, -1)
-    group[slice(None) if rows is None else rows] = 0
-    return group
 
 
 class Replicates:
@@ -260,7 +245,7 @@ class Replicates:
             raise ValueError(
                 f"Say how the replicate weights were made, with {option('replicate_type')}: one of "
                 f"{', '.join(REPLICATE_TYPES)}. The survey's guide names the method. Their spread "
-                f"would suit {' or '.join(fits or ['fay'])}."
+                f"would suit {' or '.join(dict.fromkeys([*fits, 'fay']))}."
             )
         self.kind = check_choice(kind.lower(), setting("replicate_type"), REPLICATE_TYPES)
         self.facts = (("Replicates", f"{n}"), ("Replicate type", self.kind))

@@ -67,7 +67,8 @@ class Model:
         residuals, slopes = self._residuals(y, X, coef)
         pull = X @ np.linalg.pinv(X.T @ (X * (self.weights * slopes)[:, None]), 1e-15, True)
         if self.survey:
-            return self.survey.variance(pull * (self.weights * residuals)[:, None], self.rows)
+            scores = pull * (self.weights * residuals)[:, None]
+            return np.diag(self.survey.covariance(scores, self.rows))
         free = 1 - slopes * (pull * X).sum(axis=1)
         # A row that is alone in its category is fitted exactly, so the others speak for its noise.
         alone = free < 1e-8

@@ -64,7 +64,9 @@ def _expand(table: Table, entries: list[str], weight: str | None) -> list[str]:
     others = [name for name in table.columns if name not in table.names(weight)]
     for entry in entries:
         found = [name for name in others if fnmatchcase(name.casefold(), entry.casefold())]
-        names += found or [table.column(entry)]
+        # Replicates are numbered, so "REP*" does not mean a column REPORTED beside them.
+        numbered = [name for name in found if re.search(r"\d", name)]
+        names += numbered or found or [table.column(entry)]
     return list(dict.fromkeys(names))
 
 

@@ -48,7 +48,8 @@ def _poverty_error(answer: Callable[..., Any]) -> None:
         raise Hint("The error shrinks when all the weights grow, yet nobody more was asked.")
     weights = rng.uniform(1, 2, len(poor)) * np.where(poor, 1, 5)
     scores = weights * (poor - np.average(poor, weights=weights)) / weights.sum()
-    if not close(attempt(answer, poor, weights), Design(800).variance(scores)[0] ** 0.5, rtol=0.01):
+    error = Design(800).covariance(scores).item() ** 0.5
+    if not close(attempt(answer, poor, weights), error, rtol=0.01):
         raise Hint(
             "One sample size for everybody is not enough when the poor have other weights. "
             "Work out what each person adds to the estimate's error."
