@@ -131,6 +131,13 @@ def test_own_bounds_on_the_command_line(truth, tmp_path):
     assert np.mean((out["estimate"] - truth["pay"])[out["high"].notna()] ** 2) < 1.5
 
 
+def test_the_command_does_not_list_every_draw(truth, tmp_path, capsys):
+    truth[["x"]].assign(band=LABELS[BANDS.assign(truth["pay"])]).to_csv(path := tmp_path / "in.csv")
+    given = ["--band", "band", "--draws", "200", "-o", str(tmp_path / "out.csv")]
+    assert main(["recover", str(path), *given]) == 0
+    assert "'draw_2' and 198 more." in capsys.readouterr().out
+
+
 def test_a_codebook_may_overlap(truth):
     book = {"a": (0, 20), "b": (20, 30), "c": (30, 45), "a or b": (0, 30), "x": (None, None)}
     answer = np.array(list("abc"), dtype=object)[BANDS.assign(truth["pay"])]

@@ -160,6 +160,28 @@ def test_missing_rows_are_counted_and_left_out(people):
     pd.testing.assert_frame_equal(found, run(data[25:], "np.log(pay) ~ noise", "pay", draws=3)[0])
 
 
+def test_a_refusal_in_text_is_a_category_but_never_the_reference(people):
+    data = people.assign(union=people["union"].mask(people.index < 50, "Don't know"))
+    found, _ = run(data, "pay ~ union")
+    assert found.index.tolist() == ["Intercept", "union[T.yes]", "union[T.Don't know]"]
+    expected = smf.ols("pay ~ union", people[50:]).fit().params
+    np.testing.assert_allclose(found["estimate"][:2], expected)
+
+
+def test_flawed_dates_never_become_a_category_each(people):
+    months = pd.Series(pd.date_range("2020-01-01", periods=30, freq="MS"))
+    data = people[:30].assign(when=months.dt.strftime("%Y-%m-%d"))
+    found, notices = run(data.replace("2020-01-01", "Refused"), "noise ~ when")
+    assert "1 in 'when'" in notices
+    pd.testing.assert_frame_equal(found, run(data[1:], "noise ~ when")[0])
+    with pytest.raises(ValueError, match="include '2020-02-30'"):
+        run(data.replace("2020-01-01", "2020-02-30"), "noise ~ when")
+    with pytest.raises(ValueError, match="day first or month first"):
+        run(data.assign(when=months.dt.strftime("%d/%m/%Y")), "noise ~ when")
+    found, _ = run(data.assign(when=["2011-12", "2012-13"] * 15), "noise ~ when")
+    assert found.index[-1] == "when[T.2012-13]"
+
+
 def test_names_may_have_spaces_signs_and_keywords():
     names = {"value": "pay (net)", "hours": "hours worked", "job": "class", "age": "Age.Years"}
     found, _ = run(
@@ -203,6 +225,7 @@ def test_terms_without_an_estimate_are_left_empty_and_named():
         ("noise ~ unoin", {}, "Did you mean 'union'"),
         ("noise + union", {}, "needs one outcome"),
         ("noise ~ (union", {}, "cannot be used"),
+        ("noise ~ .", {}, "Name each term"),
         ("noise ~ logg(noise)", {}, "Did you mean 'log"),
         ("pay ~ union", {}, r"add bands=\['pay'\]"),
         ("noise ~ union", {"bands": "pay"}, "but the formula does not"),

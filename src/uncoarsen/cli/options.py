@@ -109,6 +109,7 @@ def arguments_for(function: Any, args: argparse.Namespace) -> dict[str, Any]:
 def extend_file(function: Any, args: argparse.Namespace, inputs: list[str | None]) -> None:
     """Read the file, call `function` with the options, and save the table that it returns."""
     from uncoarsen.core.progress import Progress
+    from uncoarsen.tables.cells import quoted
     from uncoarsen.tables.files.writing import check_output
 
     check_output(args.output, inputs)
@@ -119,4 +120,4 @@ def extend_file(function: Any, args: argparse.Namespace, inputs: list[str | None
         result = function(table, **given, log=lambda text: print(text, flush=True))
     with Progress(f"Writing {args.output}", None):
         result.save(args.output, verbatim=args.verbatim)
-    print(f"Wrote {counted(len(table), 'row')} to {args.output}, adding {', '.join(result.added)}.")
+    print(f"Wrote {counted(len(table), 'row')} to {args.output}, adding {quoted(result.added)}.")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from uncoarsen.bands.labels.words import is_refusal
 from uncoarsen.bands.regression.fitting import FAMILIES, Model
 from uncoarsen.bands.regression.formula import Formula
 from uncoarsen.bands.regression.imputation import BandedColumn
@@ -140,8 +141,7 @@ def regress(
         rows = _complete_rows(absent, survey.weights)
 
         designed = any([weight, cluster, strata, replicate_type])
-        weights = survey.weights[rows]
-        model = Model(family, weights, survey if designed else None, rows)
+        model = Model(family, survey.weights[rows], survey if designed else None, rows)
         columns = {name: _take(column, rows) for name, column in plain.items()}
         imputed = {name: _banded_column(each, rows) for name, each in read.items()}
         with one_thread():
@@ -187,13 +187,24 @@ def _read_plain(table: Table, name: str) -> pd.Series:
         return original.reset_index(drop=True)
     if not ordered and table.examine(name).mostly_numbers:
         return pd.Series(table.numbers(name))
-    if len(years := as_years(table.text(name))) == 1:
+    text = table.text(name)
+    dates = text.remove_categories([*filter(is_refusal, text.categories)])
+    if len(years := as_years(dates)) == 1:
         tell(f"The dates in {name!r} are read as years.")
         return pd.Series(years[0])
+    # Flawed dates are no categories. Up to 12 school years, as "2011-12", look like dates.
+    odd = [each for each in dates.categories if not as_years(pd.Categorical([each]))]
+    if years or len(dates.categories) - len(odd) > 12:
+        flaw = (
+            f"include {quoted(odd)}" if odd else "mix forms, or could be day first or month first"
+        )
+        raise ValueError(f"The dates in {name!r} {flaw}. Write each as 2024-01-31.")
     values = pd.Series(table.categories(name))
     places = pd.Series(original.cat.codes.to_numpy() if ordered else 0, index=values.index)
     first = places.groupby(values, observed=False).min()
-    return values.cat.reorder_categories(sorted(first.index, key=lambda text: (first[text], text)))
+    # Refusals come last, or "No" and "Yes" would be compared with "Don't know".
+    order = sorted(first.index, key=lambda each: (is_refusal(each), first[each], each))
+    return values.cat.reorder_categories(order)
 
 
 def _read_outcome(

@@ -117,6 +117,7 @@ class Formula:
             usual = {
                 "category": "It takes text for numbers. "
                 f"Name any column of bands in {option('bands')}.",
+                "invalid syntax": f"Name each term, and join them with +. {_BACKTICKS}",
                 "bitwise_xor": "Write a power as I(age**2).",
                 "outermost knots": "Imputed values pass the ends of bs(). Use cr() instead.",
             }
