@@ -75,7 +75,7 @@ def _refinement(refinement: Any) -> None:
 
 def _table_with_covariance(model: Any) -> None:
     """Keep a cross-table's intervals, which came from each cell's variance alone."""
-    _adding(hedge=True)(model)
+    _adding(hedge=True, _unseen=np.zeros(1))(model)
     if "_variance" in vars(model):
         model._covariance = np.diag(vars(model).pop("_variance").ravel())
         model.trust_, model._units = 1.0, pd.RangeIndex(len(model.unit_tables_))

@@ -91,6 +91,14 @@ def test_each_units_table(returns):
     np.testing.assert_allclose(found.loc[returns.index], returns[["Ann", "Bob"]])
 
 
+def test_units_without_names_go_by_their_rows_and_count_the_roll(returns, capsys):
+    returns.assign(Roll=np.arange(6000, 6030)).to_csv("in.csv", index=False)
+    asked = ["--electorate", "Roll", "--report", "units", "-o", "out.csv"]
+    assert main(["crosstab", "in.csv", *SIDES, *asked]) == 0
+    assert "30 units of 6,000 to 6,029 people" in capsys.readouterr().out
+    assert list(pd.read_csv("out.csv")["unit"].unique()) == [f"row {n}" for n in range(2, 32)]
+
+
 @pytest.mark.parametrize(
     ("sides", "message"),
     [
@@ -101,6 +109,7 @@ def test_each_units_table(returns):
         ([*SIDES, "--level", "90"], "write 0.9"),
         ([*SIDES, "--versus", "Left"], "--versus needs --report support"),
         ([*SIDES, "--report", "support", "--versus", "Lift"], "Did you mean 'Left'"),
+        ([*SIDES, "--report", "support", "--absent", "Bobb"], "Did you mean 'Bob'"),
     ],
 )
 def test_mistakes_are_named(returns, capsys, sides, message):

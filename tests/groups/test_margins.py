@@ -244,7 +244,7 @@ def test_units_that_differ_only_by_chance_get_a_notice():
 def test_the_bounds_of_those_who_stayed_at_home_hold():
     rows, columns, truth = simulate(5)
     voters = rows[["a", "b"]], columns[["x", "y"]]
-    with pytest.raises(ValueError, match=r"Unit 0 has .* differ in \d+ more.*electorate=\.$"):
+    with pytest.raises(ValueError, match=r"differ in \d+ units\. Unit 0 has .*electorate=\.$"):
         EcologicalTable(absent="home").fit(*voters)
     model = fit(*voters, rows.sum(axis=1), absent="home")
     assert list(model.table_) == ["x", "y", "home"]
@@ -265,6 +265,24 @@ def test_an_electorate_is_paired_by_name_and_must_hold_the_votes():
         fit(rows, columns, "columns")
     with pytest.warns(UncoarsenWarning, match="electorates differ by 30 people"):
         EcologicalTable().fit(rows, columns, roll.to_frame("now").assign(before=400))
+
+
+@pytest.mark.parametrize("leaving", [0.02, 0.3, 1.0])
+def test_the_bounds_hold_however_many_moved_between_two_rolls(leaving):
+    rng = np.random.default_rng(0)
+    before = rng.multinomial(500, rng.dirichlet([30, 4, 3], 20))
+    left = rng.binomial(before, leaving)
+    truth = rng.multinomial(before - left, 0.85 * np.eye(3) + 0.05)
+    came = rng.multinomial(left.sum(axis=1) + rng.integers(0, 9, 20), [0.85, 0.1, 0.05])
+    rolls = np.c_[before.sum(axis=1), truth.sum(axis=(1, 2)) + came.sum(axis=1)]
+    truth[:, :, 2] += left
+    truth[:, 2] += came
+    model = fit(before[:, :2], truth.sum(axis=1)[:, :2], rolls)
+    for report, true in [(model.cells(), truth.sum(axis=0)), (model.unit_cells(), truth)]:
+        assert pd.Series(true.ravel()).between(report["minimum"], report["maximum"]).all()
+        assert report["estimate"].between(report["lower"], report["upper"]).all()
+    draws = model.sample(20, random_state=0)
+    np.testing.assert_allclose(draws.sum(axis=1), [model.table_.sum()] * 20)
 
 
 @pytest.mark.parametrize(

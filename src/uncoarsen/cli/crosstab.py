@@ -6,8 +6,6 @@ from typing import Any
 
 from uncoarsen.cli.options import add_reading_options, add_table_argument, arguments_for, open_table
 
-_PICTURES = (".png", ".svg", ".pdf")
-
 
 def add_commands(subparsers: Any) -> None:
     """Add ``crosstab`` to the program's commands."""
@@ -27,8 +25,8 @@ def add_commands(subparsers: Any) -> None:
     add(
         "--electorate",
         metavar="COL",
-        help="where a unit's two totals differ, the column of its people, voters or not; "
-        "or 'rows' or 'columns', if that side counts them all",
+        help="where a unit's two totals differ, the column of its people, voters or not "
+        "(or one for each election); or 'rows' or 'columns', if that side counts them all",
     )
     add(
         "--absent",
@@ -74,7 +72,7 @@ def _crosstab(args: argparse.Namespace) -> None:
         # The picture takes its place last, so that a failure leaves neither file.
         if args.figure:
             target = Path(args.figure).expanduser()
-            if target.suffix.lower() not in _PICTURES:
+            if target.suffix.lower() not in (".png", ".svg", ".pdf"):
                 raise ValueError(f"The figure {args.figure} must end in .png, .svg or .pdf.")
             if args.report == "units":
                 raise ValueError("--figure draws one table, so it cannot go with --report units.")
@@ -88,6 +86,5 @@ def _crosstab(args: argparse.Namespace) -> None:
         save_table(cells, args.output, inputs=[args.file], verbatim=args.verbatim)
     if args.report != "units":
         print(crosstab_text(cells, args.level))
-    print(
-        f"Wrote {len(cells):,} cells to {' and '.join(filter(None, [args.output, args.figure]))}."
-    )
+    written = " and ".join(filter(None, [args.output, args.figure]))
+    print(f"Wrote {len(cells):,} cells to {written}.")

@@ -158,11 +158,8 @@ def _account(groups: np.ndarray, shares: pd.DataFrame, labels: np.ndarray | None
         _span(column, ".1%", "from") + f" for {name!r}" * (shares.shape[1] > 1)
         for name, column in shares.items()
     )
+    known = 0 if labels is None else pd.notna(labels).sum()
     return (
         f"{counted(len(groups), 'row')} in {counted(len(sizes), 'group')} "
         f"{_span(sizes, ',', 'of')} rows, with shares {ranges}."
-    ) + (
-        ""
-        if labels is None
-        else f" The label is known in {counted(pd.notna(labels).sum(), 'row')}."
-    )
+    ) + ("" if labels is None else f" The label is known in {counted(known, 'row')}.")

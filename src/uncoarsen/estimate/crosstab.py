@@ -52,7 +52,7 @@ def crosstab(
         The column of which the options hold shares or percentages, or one such for each side.
     electorate : str, optional
         The column of each unit's people, voters or not, or ``"rows"`` or ``"columns"`` if that side
-        counts them all. It is needed if a unit's two totals differ.
+        counts them all. It is needed if a unit's two totals differ. Each election may have its own.
     absent : str, optional
         The name of the option for those who did not vote, by default ``"did not vote"``.
     report : {"cells", "units", "support"}, default="cells"

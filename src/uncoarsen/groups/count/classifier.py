@@ -198,7 +198,7 @@ class CountLikelihoodClassifier(FrameInputMixin, ClassifierMixin, BaseEstimator)
                 f"These {len(release.counts)} shares cannot tell the classes from their mirror "
                 f"image: {doubted} the wrong way round with probability "
                 f"{self.mirror_probability_:.0%}. Use more groups, groups whose shares differ "
-                "more, a few known labels, or a prior from earlier data."
+                f"more, or the labels of more random rows, given with {option('known')}."
             )
         if self.trust_ < TRUST_WARNING:
             notify(

@@ -103,10 +103,9 @@ def read_both_ways(
     weight = expit(learned.PREFERENCE * misfit)
     tables *= weight
     tables += (1 - weight) * mirrored.transpose(0, 2, 1)
-    low, high = bounds(x, y)
     return tables, Evidence(
         departure=(tables.sum(axis=0) - x.T @ (y / y.sum(axis=1, keepdims=True))).ravel(),
         covariances=weight * one + (1 - weight) * other[:, order][:, :, order],
         unexplained=min(_unexplained(x, y), _unexplained(y, x)),
-        room=max(float((high - low).sum()), 1e-9),
+        room=max(float(np.ptp(bounds(x, y), axis=0).sum()), 1e-9),
     )

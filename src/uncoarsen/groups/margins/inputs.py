@@ -77,40 +77,27 @@ def _refuse_shares(rows: pd.DataFrame, columns: pd.DataFrame) -> None:
         )
 
 
-def _named(units: pd.Index, most: int = 5) -> str:
-    return ", ".join(map(str, units[:most])) + ", ..." * (len(units) > most)
-
-
-def _everybody(totals: pd.DataFrame, electorate: Any, by_label: bool) -> pd.Series:
-    """Return each unit's number of people, given its `totals` in the rows and in the columns."""
+def _rolls(totals: pd.DataFrame, electorate: Any, by_label: bool) -> pd.DataFrame:
+    """Return each count of the units' people, given their `totals` in the rows and the columns."""
     if isinstance(electorate, str):
-        return totals[check_choice(electorate, "electorate", SIDES)]
+        return totals[[check_choice(electorate, "electorate", SIDES)]]
     if electorate is not None:
         rolls = to_pandas(electorate)
         by_label &= isinstance(rolls, pd.Series | pd.DataFrame)
         rolls = _counts(pd.DataFrame(rolls) if np.ndim(rolls) else rolls, "electorate")
-        rolls = _paired(totals, rolls, by_label, "electorate")
-        if changed := (rolls.max(axis=1) - rolls.min(axis=1)).sum():
-            notify(
-                f"The electorates differ by {changed:,.0f} people, so each unit's larger one is "
-                "used. The bounds hold if nobody is missing from it."
-            )
-        return rolls.max(axis=1)
+        return _paired(totals, rolls, by_label, "electorate")
     differ = _exceeds(totals.max(axis=1), totals.min(axis=1))
     if not differ.any():
-        return totals["rows"]
-    first, others = totals[differ].iloc[0], differ.sum() - 1
-    larger = totals.sum().idxmax()
+        return totals[["rows"]]
+    first, larger = totals[differ].iloc[0], totals.sum().idxmax()
     whole = not _exceeds(totals.max(axis=1), totals[larger]).any()
+    hint = f" If the {larger} include all who did not vote, give {option('electorate', larger)}."
     raise ValueError(
-        f"Unit {first.name} has {first['rows']:,.10g} people in the rows and "
-        f"{first['columns']:,.10g} in the columns"
-        + f", and the totals differ in {others:,} more"
-        * bool(others)
-        + ". Check that no option is left out. If some did not vote, the totals cannot tell how "
-        f"many: give each unit's number of people, voters or not, with {option('electorate')}."
-        + f" If the {larger} count them all, give {option('electorate', larger)}."
-        * whole
+        f"The two totals differ in {counted(differ.sum(), 'unit')}. Unit {first.name} has "
+        f"{first['rows']:,.10g} people in the rows and {first['columns']:,.10g} in the columns. "
+        "Check that no option is left out. If some did not vote, the totals cannot tell how many: "
+        f"give each unit's number of people, voters or not, with {option('electorate')}."
+        f"{hint if whole else ''}"
     )
 
 
@@ -120,10 +107,11 @@ def _exceeds(counts: pd.Series, limit: pd.Series) -> np.ndarray:
 
 def read_margins(
     rows: Any, columns: Any, electorate: Any, absent: str
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
     """Return both tables as floats, with the same units in the same order and equal totals.
 
-    Whatever a side lacks of the `electorate` goes to its option `absent`.
+    Whatever a side lacks of the `electorate` goes to its option `absent`. Rolls that differ may
+    share nobody, so the third result is the most people that each unit's largest may lack.
     """
     x, y = _counts(rows, "rows"), _counts(columns, "columns")
     labelled = isinstance(rows, pd.DataFrame)
@@ -138,15 +126,21 @@ def read_margins(
             "Add the smallest options together as one."
         )
     totals = pd.DataFrame(np.column_stack([x.sum(axis=1), y.sum(axis=1)]), x.index, SIDES)
-    people = _everybody(totals, electorate, labelled)
+    rolls = _rolls(totals, electorate, labelled)
+    people, changed = rolls.max(axis=1), np.ptp(rolls.to_numpy(), axis=1).sum()
     if (over := _exceeds(totals.max(axis=1), people)).any():
         raise ValueError(
             f"More are counted than {setting('electorate')} allows in "
-            f"{counted(over.sum(), 'unit')}: {_named(x.index[over])}. The first has "
-            f"{totals[over].iloc[0].max():,.10g} of {people[over].iloc[0]:,.10g}. Correct "
-            "these units, or merge each with a neighbour."
+            f"{counted(over.sum(), 'unit')}: {', '.join(map(str, x.index[over][:5]))}. "
+            f"The first has {totals[over].iloc[0].max():,.10g} of {people[over].iloc[0]:,.10g}. "
+            "Give an electorate that counts everyone on either side, or merge units with others."
+        )
+    if changed:
+        notify(
+            f"The electorates differ by {changed:,.0f} people. The estimates and intervals assume "
+            "that each unit's larger one holds everybody. The bounds hold however many moved."
         )
     for frame, side in zip((x, y), SIDES, strict=True):
-        if (short := _exceeds(people, totals[side])).any():
+        if (short := _exceeds(people, totals[side])).any() or changed:
             frame[absent] = frame.get(absent, 0) + short * (people - totals[side]).to_numpy()
-    return x, y
+    return x, y, (rolls.sum(axis=1) - people).to_numpy() * bool(changed)

@@ -29,9 +29,8 @@ def cell_report(parts: Sequence[Any], axes: Sequence[pd.Index]) -> pd.DataFrame:
     """Lay out estimates, their intervals and their bounds with one line a cell, and add rates."""
     counts = dict(zip(["estimate", "lower", "upper", "minimum", "maximum"], parts, strict=True))
     rates = _shares(np.array(parts[:3]), parts[0])
-    return _lines(
-        counts | dict(zip(["rate", "rate_lower", "rate_upper"], rates, strict=True)), axes
-    )
+    counts.update(zip(["rate", "rate_lower", "rate_upper"], rates, strict=True))
+    return _lines(counts, axes)
 
 
 def support_report(table: pd.DataFrame, draws: Floats, versus: Any, level: float) -> pd.DataFrame:

@@ -36,11 +36,10 @@ def unit_bounds(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.array([np.clip(rows + columns - rows.sum(axis=1, keepdims=True), 0, high), high])
 
 
-def bounds(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def bounds(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return the least and the most that each cell can hold, summed over the units."""
     runs = blocks(len(x), x.shape[1] * y.shape[1])
-    low, high = np.sum([unit_bounds(x[run], y[run]).sum(axis=1) for run in runs], axis=0)
-    return low, high
+    return np.sum([unit_bounds(x[run], y[run]).sum(axis=1) for run in runs], axis=0)
 
 
 def scale_to_margins(pattern: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The estimator of a cross-table from its units' margins."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -109,7 +110,7 @@ class EcologicalTable(BaseEstimator):
             index, and anything else by position.
         electorate : array-like of shape (units,), "rows" or "columns", optional
             Each unit's number of people, voters or not, or the side that counts them all. It is
-            needed if a unit's two totals differ. Of a table with several, the largest is used.
+            needed if a unit's two totals differ. It may be a table of each election's roll.
 
         Returns
         -------
@@ -118,7 +119,7 @@ class EcologicalTable(BaseEstimator):
         if self.absent is not None and not (isinstance(self.absent, str) and self.absent.strip()):
             raise ValueError(f"{setting('absent')} must be a name; got {self.absent!r}.")
         check_choice(self.hedge, "hedge", (True, False))
-        rows, columns = read_margins(rows, columns, electorate, self.absent or ABSENT)
+        rows, columns, self._unseen = read_margins(rows, columns, electorate, self.absent or ABSENT)
         x, y = rows.to_numpy(), columns.to_numpy()
         units, used_rows, used_columns = x.any(axis=1), x.any(axis=0), y.any(axis=0)
         used = x[np.ix_(units, used_rows)], y[np.ix_(units, used_columns)]
@@ -131,9 +132,9 @@ class EcologicalTable(BaseEstimator):
         self._covariance, self._units = np.zeros((len(cells),) * 2), rows.index
         self._covariance[np.ix_(cells, cells)] = covariance
         self._whole = not ((x % 1).any() or (y % 1).any())
-        low, high = bounds(x, y)
+        low, high = self._certain(bounds, x, y, axes := [rows.columns, columns.columns])
         self.table_, self.minimum_, self.maximum_ = (
-            pd.DataFrame(part, index=rows.columns, columns=columns.columns)
+            pd.DataFrame(part, *axes)
             for part in (np.clip(self.unit_tables_.sum(axis=0), low, high), low, high)
         )
         self.contrast_ = min(map(_contrast, used)) if min(tables.shape[1:]) > 1 else 0.0
@@ -156,8 +157,7 @@ class EcologicalTable(BaseEstimator):
         lower, upper = bounded_interval(table, self._variances(), low, high, level)
         if self._whole:
             lower, upper = np.floor(lower), np.ceil(upper)
-        labels = {"index": self.table_.index, "columns": self.table_.columns}
-        return pd.DataFrame(lower, **labels), pd.DataFrame(upper, **labels)
+        return pd.DataFrame(lower, *self.table_.axes), pd.DataFrame(upper, *self.table_.axes)
 
     def unit_interval(self, level: float = 0.9) -> tuple[Floats, Floats]:
         """Return the ends of an interval for each cell of `unit_tables_`, in its shape."""
@@ -228,7 +228,9 @@ class EcologicalTable(BaseEstimator):
             choices differ.
         """
         level, draws = check_fraction(level, "level"), self.sample(_DRAWS, random_state)
-        voted = np.array([name != (self.absent or ABSENT) for name in self.table_])
+        if self.absent not in (None, ABSENT, *self.table_.index):
+            check_choice(self.absent, "absent", list(self.table_))
+        voted = ~self._is_absent(self.table_.columns)
         return support_report(self.table_.loc[:, voted], draws[:, :, voted], versus, level)
 
     def _table_and_bounds(self) -> list[Floats]:
@@ -240,8 +242,20 @@ class EcologicalTable(BaseEstimator):
 
     def _unit_bounds(self) -> Floats:
         check_is_fitted(self, "table_")
-        limits = unit_bounds(self.unit_tables_.sum(axis=2), self.unit_tables_.sum(axis=1))
+        x, y = self.unit_tables_.sum(axis=2), self.unit_tables_.sum(axis=1)
+        limits = self._certain(unit_bounds, x, y, self.table_.axes)
         return limits.round() if self._whole else limits
+
+    def _is_absent(self, options: pd.Index) -> np.ndarray:
+        return np.array([name == (self.absent or ABSENT) for name in options])
+
+    def _certain(self, find: Callable[..., Any], x: Floats, y: Floats, axes: list) -> Floats:
+        """Return the bounds that `find` gives, widened for people whom the electorate may lack."""
+        before, after = map(self._is_absent, axes)
+        limits = find(x + np.outer(self._unseen, before), y + np.outer(self._unseen, after))
+        # There may be no such people, so they raise no minimum.
+        limits[0][..., np.outer(before, after) & self._unseen.any()] = 0
+        return limits
 
     def _say_if_little_is_known(self, n_units: int) -> None:
         room = (self.maximum_ - self.minimum_).to_numpy().sum()

@@ -88,9 +88,10 @@ def read_returns(
     sizes = np.array([first.sum(axis=1), second.sum(axis=1)])
     if people.empty:
         _refuse_more_votes_than_people(sizes, labels)
-    largest = sizes.max(axis=0)
+    largest = np.vstack([sizes, people.T]).max(axis=0)
     span = " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (largest.min(), largest.max())))
     tell(f"{counted(len(names), 'unit')} of {span} people, {largest.sum():,.0f} in all.")
+    names = [name or f"row {row}" for name, row in zip(names, labels.index, strict=True)]
     return Returns(first, second, people, names)
 
 
