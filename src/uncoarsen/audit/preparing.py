@@ -148,6 +148,7 @@ def prepare(
         written = _written(table, request.publish, named, positions)
         stops = giving_away(named, readers) + giving_away(written, readers)
         stops += singling_out(named.assign(**written), columns)
+    single_out = [stop.name for stop in stops if stop.kind == "few"]
     stops = [stop for stop in dict.fromkeys(stops) if stop.stands(request.allow)]
     published = named.drop(columns=[stop.name for stop in stops], errors="ignore")
     # Whoever reads the release has its columns, so what they add is the release's doing.
@@ -165,6 +166,7 @@ def prepare(
         "withheld": [leak.columns[0] for leak in withheld],
         "known_already": len(withheld) < len(leaks),
         "notices": list(notices),
+        "single_out": single_out,
         "people": n,
         "file": table.path.name if table.path else None,
         "date": datetime.date.today().isoformat(),

@@ -57,12 +57,14 @@ class BandSubject(Subject):
     def breakdown(self) -> tuple[Figures, dict[str, pd.DataFrame]]:
         """Split the risk by band, and find the rows of which the outsider is surest."""
         outcome, bands, values = self._outcome, self.planned, self._trial.values
+        ranks = pd.DataFrame(outcome.chance).rank(axis=1, ascending=False, method="first")
+        surest = float(self.hits.with_release[ranks.to_numpy() <= len(values) // 10].mean())
         codes, labels = bands.assign(values), pd.Series(bands.labels, name="band")
         parts = pd.concat([labels, by_part(self.hits, codes, len(bands))], axis=1)
         tables = {"bands": parts.assign(laid_bare=parts.index.isin(self._laid_bare(bands)))}
         seen = {"band": labels.to_numpy()[codes], "value": values, "guess": outcome.guess[0]}
         tables |= self.surest_rows(seen, outcome.chance[0])
-        return {"usefulness": self.describe(bands)[2]}, tables
+        return {"surest_tenth": surest, "usefulness": self.describe(bands)[2]}, tables
 
     def propose(self, limit: float) -> Proposal:
         """Search for edges."""

@@ -77,6 +77,8 @@ def _exposed(headline: dict[str, float], tables: dict[str, pd.DataFrame]) -> Sec
     text = [
         "A band is exposed when it is narrow for the size of its values, or when many of its rows "
         "share one value.",
+        "An outsider can choose whom to try. Among the tenth of rows about which the outsider is "
+        f"surest, {percent(headline['surest_tenth'])} are guessed right with the release.",
         "A wrong guess may still be close. In the column's own units, the mean miss is "
         f"{number(headline['error_without'])} without the release, and "
         f"{number(headline['error_with'])} with it.",
