@@ -25,7 +25,7 @@ lint: setup
 	$(BIN)/mypy src
 
 bench: setup
-	$(BIN)/python benchmarks/run.py $(TOPICS)
+	$(UV) run --frozen --extra dask --group training python benchmarks/run.py $(TOPICS)
 
 setup: .venv/installed
 

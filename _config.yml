@@ -2,7 +2,7 @@ title: What Coarse Data Reveals
 author: the uncoarsen authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", ".*/**", _build, src, tests, benchmarks]
+exclude_patterns: [".*", ".*/**", _build, src, tests, benchmarks, training]
 bibtex_bibfiles: [book/references.bib]
 
 # uncoarsen.publishing.extension runs the chapters with papermill and supplies their results.
