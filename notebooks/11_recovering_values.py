@@ -498,7 +498,7 @@ chapter.answer(
 # ## Analysing the recovered values
 #
 # An analyst seldom wants one person's wage. They want a regression coefficient, a centile, or the
-# [Gini index](../book/glossary.md#gini-coefficient), which measures inequality from 0 (all equal)
+# [Gini coefficient](../book/glossary.md#gini-coefficient), which measures inequality from 0 (all equal)
 # to 1 (one person has everything).
 #
 # The usual shortcut fills each band with its midpoint. That erases the spread inside the bands. Our
@@ -535,7 +535,7 @@ from uncoarsen import pool
 
 pooled = pool(indices, variances, freedom=999)
 chapter.agree(total**0.5, pooled.se, "Our standard error and `pool`'s")
-print(f"Gini index {pooled.estimate:.3f}, from {pooled.lower:.3f} to {pooled.upper:.3f}")
+print(f"Gini coefficient {pooled.estimate:.3f}, from {pooled.lower:.3f} to {pooled.upper:.3f}")
 print(f"The exact wages of all {len(population.y):,} workers give {gini(population.y)[0]:.3f}")
 
 # %% [markdown]

@@ -16,14 +16,14 @@
 # %% [markdown]
 # # 13. Designing a release
 #
-# **Question.** You hold the true wages or votes, and must publish something. Which choices protect
+# **Question.** You hold the true wages or ballots, and must publish something. Which choices protect
 # the people in your file, and what does each cost the analysts who will use it?
 
 # %% tags=["parameters"]
 seed: int = 2026  # Seed of every random draw
 repeats: int = 3  # Random files for each experiment
 workers: int = 2000  # Rows in each file of wages, at least 2000
-voters: int = 1200  # Rows in each file of votes, at least 400
+voters: int = 1200  # Rows in each file of ballots, at least 400
 tolerance: float = 0.05  # A wage is guessed right within this share of the truth
 band_counts: list = [2, 5, 20]  # Numbers of bands to try
 group_counts: list = [4, 40, 400]  # Numbers of groups to try
@@ -91,7 +91,7 @@ tolerance = check_fraction(tolerance, "tolerance")
 # For labels, [Busa-Fekete and others](../book/references.md#busafekete2024)
 # call such a gain the *reconstruction advantage*.
 #
-# A vote is guessed right or wrong. A wage $y$ counts as right if the guess $u$ is within a *tolerance*
+# A ballot is guessed right or wrong. A wage $y$ counts as right if the guess $u$ is within a *tolerance*
 # $t$ of it: $|u - y| \le t\,y$. So each guess catches a narrow *window* of wages.
 #
 # ## Building an outsider
@@ -469,7 +469,7 @@ chapter.table(
 # %% [markdown]
 # ## How large should groups be, and who should be in them?
 #
-# Now the secret is a vote, and the release is each group's [share](../book/glossary.md#share). The
+# Now the secret is a ballot, and the release is each group's [share](../book/glossary.md#share). The
 # outsider knows each voter's age, sex, education, race, income and religious habits, but not their
 # party. The outsider also knows who is in which group, and a small sample of votes.
 #

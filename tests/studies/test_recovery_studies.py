@@ -64,7 +64,7 @@ def test_gini_matches_its_definition_and_the_jackknife():
 
 def test_draws_recover_the_gini_index_where_midpoints_do_not():
     rows = pd.DataFrame([row for repeat in range(3) for row in imputation_cell(1, repeat)])
-    error = rows.query("quantity == 'Gini index'").groupby("method")["error"].mean().abs()
+    error = rows.query("quantity == 'Gini coefficient'").groupby("method")["error"].mean().abs()
     assert error["pooled draws"] < 0.05 < error["midpoints"]
 
 

@@ -127,3 +127,11 @@ def test_an_open_verdict_says_when_the_claim_cannot_hold_in_full():
     for rest, lost in ((0, True), (1, False)):
         claim = judge("bands", "1", "A claim.", study(0.75, rest, rest, rest), GAIN, **options)
         assert claim.verdict == "inconclusive" and ("in part at most" in claim.evidence) == lost
+
+
+def test_a_negative_cut_is_told_as_a_rise():
+    cut = Measure("gain", "cut", BETTER, "{:.0f}".format, opposite="rise")
+    results = pd.DataFrame({"repeat": range(6), "gain": [-9, -5, -4, -4, -3, -1]})
+    claim = judge("bands", "1", "It helps.", results, cut, centre="median", exhibit="")
+    assert claim.evidence == "The rise is 4 (95% interval 1 to 9)."
+    assert (claim.verdict, claim.size) == ("not reproduced", -4)

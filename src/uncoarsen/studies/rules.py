@@ -8,7 +8,7 @@ is given only if the open settings could not change it, so wider intervals can t
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -95,12 +95,15 @@ class Measure:
         The values for which the claim holds.
     show : callable
         Writes one value with its unit.
+    opposite : str, optional
+        What a negative value is called, as a negative cut is a rise.
     """
 
     column: str
     words: str
     bar: Bar
     show: Callable[[float], str] = number
+    opposite: str = ""
 
 
 def interval(values: ArrayLike, centre: str = "mean") -> tuple[float, float, float]:
@@ -201,6 +204,8 @@ def _shown(measure: Measure, value: float) -> str:
 
 def _evidence(measure: Measure, found: np.ndarray) -> str:
     """Give a measure's size: in its one setting with the interval, or in the middle one of many."""
+    if measure.opposite and np.median(found[:, 0]) < 0:
+        measure, found = replace(measure, words=measure.opposite), -found[:, [0, 2, 1]]
     middle, low, high = (_shown(measure, value) for value in np.median(found, axis=0))
     if len(found) > 1:
         return f"In a typical setting, the {measure.words} is {middle}."

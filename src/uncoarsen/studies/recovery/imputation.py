@@ -32,7 +32,7 @@ def wages() -> BandedData:
 
 
 def gini(values: Floats) -> tuple[float, float]:
-    """Return the Gini index of positive values, and its variance from the influence function."""
+    """Return the Gini coefficient of positive values, and its variance from the influence function."""
     y, n = np.sort(values), len(values)
     below = (rankdata(y, "ordinal") - 0.5) / n
     # Each value's mean distance from the others.
@@ -61,7 +61,7 @@ def analyse(X: pd.DataFrame, columns: Floats) -> dict[str, Floats]:
         "education coefficient": np.array([coef[0], robust[0]]),
         "part-time coefficient": np.array([coef[1], robust[1]]),
         **{name: np.apply_along_axis(quantile, 0, columns, at) for name, at in centiles.items()},
-        "Gini index": np.apply_along_axis(gini, 0, columns),
+        "Gini coefficient": np.apply_along_axis(gini, 0, columns),
     }
 
 

@@ -50,7 +50,8 @@ def _headline(results: pd.DataFrame, judge: Judge) -> list[Claim]:
     for new, old, has in (("model 2", "model 1", "without"), ("model 4", "model 3", "with")):
         few = _gains(results, new, old, shares=SHARES[:2])
         added = f"With 5-10% exact rows, adding the densities to a regression {has} band indicators"
-        rise = Measure("r2_gain", f"rise in R² from {old} to {new}", gain_of(0.05), in_points)
+        change = f"in R² from {old} to {new}"
+        rise = Measure("r2_gain", f"rise {change}", gain_of(0.05), in_points, f"fall {change}")
         claims += average(
             f"{added} lowers the MSE by 10% on average.", few, cut(new, old, gain_of(0.1))
         )

@@ -39,7 +39,8 @@ def in_points(value: float) -> str:
 
 def cut(new: str, old: str, bar: Bar) -> Measure:
     """Return the measure ``gain`` of `comparisons.gains`."""
-    return Measure("gain", f"cut in MSE from {old} to {new}", bar, in_percent)
+    change = f"in MSE from {old} to {new}"
+    return Measure("gain", f"cut {change}", bar, in_percent, f"rise {change}")
 
 
 # One printed split has luck of its own, which a match must leave room for.
