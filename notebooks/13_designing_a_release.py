@@ -471,7 +471,7 @@ chapter.table(
 #
 # Now the secret is a ballot, and the release is each group's [share](../book/glossary.md#share). The
 # outsider knows each voter's age, sex, education, race, income and religious habits, but not their
-# party. The outsider also knows who is in which group, and a small sample of votes.
+# party. The outsider also knows who is in which group, and a small sample of ballots.
 #
 # With the release, the outsider fits the count likelihood of chapter 12 and makes each group's
 # probabilities add up to its count. Some members need no model: a share of 0 or 1 *discloses them
@@ -494,7 +494,7 @@ by_groups = groups_study(seed, repeats, voters, group_counts)
 chapter.figure(
     plots.group_risks(by_groups),
     "groups",
-    caption=f"Releases of {voters:,} votes. Size and make-up both decide what a share says about "
+    caption=f"Releases of {voters:,} ballots. Size and make-up both decide what a share says about "
     "a member.",
     alt="Risk and outright disclosure against the size of groups, for three kinds of groups.",
 )
@@ -511,8 +511,8 @@ chapter.say(
 # **Size.** The share of a large random group is close to the overall share, which the outsider knew already.
 #
 # **Make-up.** Groups formed by label stay one-sided as they grow, so a rule about size alone cannot make
-# them safe. Their risk falls in the end for another reason: the known votes already show which way each
-# large group leans. An outsider with no known votes would owe that gain to the release.
+# them safe. Their risk falls in the end for another reason: the known ballots already show which way each
+# large group leans. An outsider with no known ballots would owe that gain to the release.
 #
 # This is where the two papers meet. [The groups paper](../book/references.md#groupspaper) treats
 # shares as a way to learn a classifier while keeping labels private; the bands paper treats good
@@ -523,7 +523,7 @@ chapter.say(
 #
 # ## A guarantee instead of a measurement
 #
-# Every risk so far describes one outsider. A neighbour who knows the other votes in your group
+# Every risk so far describes one outsider. A neighbour who knows the other ballots in your group
 # subtracts them from the count and has yours, however large the group. No exact count prevents that.
 #
 # [Differential privacy](../book/glossary.md#differential-privacy) ([Dwork and others](../book/references.md#dwork2006))
@@ -593,7 +593,7 @@ print("true count:", published - np.subtract(*replay.geometric(1 - np.exp(-epsil
 # \text{gain} \le \frac{e^\epsilon}{1 + e^\epsilon} - \frac{1}{2}.
 # $$
 #
-# We release the votes of random groups by each mechanism. The outsider knows how the noise was made,
+# We release the ballots of random groups by each mechanism. The outsider knows how the noise was made,
 # and updates each voter's probability by Bayes' rule. The analyst wants each group's share, so the cost
 # is the typical error (the root of the MSE) of an unbiased estimate of it.
 
