@@ -125,8 +125,9 @@ def _find_unit(source: Column, values: np.ndarray, sizes: np.ndarray, largest: s
             f"{largest} is above 1, but {doubt}. "
             f"Say {option('share_unit', 'percent')} or {option('share_unit', 'count')}."
         )
-    notify(
-        f"The shares in {column!r} reach {values.max():.6g}, so they are read as percentages. "
-        f"If they are counts, use {option('share_unit', 'count')}."
-    )
+    if values.max() <= 100:  # Larger ones are about to be refused
+        notify(
+            f"The shares in {column!r} reach {values.max():.6g}, so they are read as percentages. "
+            f"If they are counts, use {option('share_unit', 'count')}."
+        )
     return "percent"
