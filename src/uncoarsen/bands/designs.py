@@ -154,6 +154,15 @@ class Design:
         deviations = (totals - centres[self._layer]) * stretch[self._layer]
         return np.asarray(deviations.T @ deviations)
 
+    def variance(self, scores: Floats, rows: Any = None) -> Floats:
+        """Return the diagonal of `covariance`."""
+        return self.covariance(scores, rows).diagonal()
+
+    @property
+    def freedom(self) -> int:
+        """The `degrees` of the whole sample."""
+        return self.degrees()
+
     def mean_variance(self, values: Floats, group: Codes, versus: Codes | None = None) -> Floats:
         """Return the variance of each group's weighted mean of each column of `values`.
 
