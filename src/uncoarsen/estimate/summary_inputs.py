@@ -135,7 +135,7 @@ def read_sample(
     within = None if band_mean is None else _band_means(table, band_mean, banded, answers, rows)
     tell(f"Summarizing {counted(len(rows), 'row')} in {counted(len(names), 'group')}.")
     sizes = _sizes(answers, counted_people=count is not None)
-    people = answers.totals if count else np.bincount(index, answers.weight > 0)
+    people = answers.totals if count else np.bincount(index, answers.weight > 0).astype(float)
     return Sample(
         keys, peopled, names, answers, sizes, means, within, design, rows, people, subject
     )

@@ -12,8 +12,6 @@ from numpy.typing import ArrayLike
 from uncoarsen.figures.text import percent
 from uncoarsen.figures.theme import BLUE, GREEN, GREY, INK, ORANGE, new_figure, shared_legend
 
-_PERCENT = {"xmax": 1, "decimals": 0}
-
 
 def _plain(name: object) -> str:
     # A dollar sign would start Matplotlib's mathematics.
@@ -48,7 +46,7 @@ def unit_shares(
     axes.set(xlim=(0, 1), xlabel=f"Share in the row {_plain(row)}")
     axes.set_ylabel(f"Share in the column {_plain(column)}")
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(**_PERCENT))
+        axis.set_major_formatter(PercentFormatter(1, decimals=0))
     shared_legend(figure)
     return figure
 
@@ -80,7 +78,7 @@ def rates_beside_truth(cells: pd.DataFrame) -> Figure:
     axes.set_yticks(place, map(_plain, cells["row"].map(str) + " → " + cells["column"].map(str)))
     axes.set(xlim=(-0.01, 1.01), xlabel="Share of the row's people in the column")
     axes.invert_yaxis()
-    axes.xaxis.set_major_formatter(PercentFormatter(**_PERCENT))
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     shared_legend(figure)
     return figure
 

@@ -61,7 +61,7 @@ class Answers:
         """The least and the greatest value that each row may have."""
         return np.where(np.isnan(self.value), [self.low, self.high - self.whole], self.value)
 
-    def mean(self, each: Floats) -> Floats:
+    def mean(self, each: np.ndarray) -> Floats:
         """Return each group's mean of something that is known for each row."""
         return np.bincount(self.group, self.share * np.where(self.share > 0, each, 0)).astype(float)
 

@@ -102,7 +102,7 @@ class Fit:
                 self.distribution.draw(n_draws, 0, groups), shares[..., groups, :], groups
             )
 
-    def by_row(self, by_band: Floats, exact: Floats) -> Floats:
+    def by_row(self, by_band: Floats, exact: np.ndarray) -> Floats:
         """Return for each row its bands' mean of `by_band`, or its entry of `exact` if it is."""
         found = np.array(exact, dtype=float)
         found[self._banded] = self.tally.average(self._guide, by_band)

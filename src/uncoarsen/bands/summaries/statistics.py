@@ -319,7 +319,8 @@ def read_groups(
 ) -> Floats:
     """Return the `FIELDS`, and with `versus` the `DIFFERENCES`, as (groups, statistics, fields)."""
     draws, results = banding_draws(statistics[0].fit, statistics, level), []
-    for each in zip(statistics, draws, sampling or [None] * len(statistics), strict=True):
+    designs: Sequence[Sampling | None] = sampling or [None for _ in statistics]
+    for each in zip(statistics, draws, designs, strict=True):
         found = read(*each, level)
         gaps = [] if versus is None else [compare(*each, level, versus, found)]
         results.append(np.hstack([found, *gaps]))

@@ -32,7 +32,7 @@ def wages() -> BandedData:
 
 
 def gini(values: Floats) -> tuple[float, float]:
-    """Return the Gini coefficient of positive values, and its variance from the influence function."""
+    """Return the Gini coefficient of positive values, and its variance by linearisation."""
     y, n = np.sort(values), len(values)
     below = (rankdata(y, "ordinal") - 0.5) / n
     # Each value's mean distance from the others.
