@@ -11,7 +11,7 @@ from sklearn.svm import SVR
 from uncoarsen.groups.inputs import check_shares
 from uncoarsen.groups.paper.calibration import LINKS, PlattSigmoid, calibrated_targets
 from uncoarsen.groups.paper.fuzzy import TSKRegressor, fuzzy_c_means
-from uncoarsen.groups.paper.machines import svr_dual, svr_dual_with_tolerances
+from uncoarsen.groups.paper.machines import svm_dual, svr_dual_with_tolerances
 from uncoarsen.groups.paper.rbf import RBFNetworkRegressor
 from uncoarsen.groups.paper.solvers import TubeRidge
 
@@ -25,7 +25,7 @@ def sample(seed, n=40, d=3):
 def test_direct_libsvm_is_scikit_learns_svr():
     X, y = sample(0)
     kernel = rbf_kernel(X, gamma=0.5)
-    weights, intercept = svr_dual(kernel, y, 3.0, 0.1, tol=1e-8)
+    weights, intercept = svm_dual(kernel, y, 3.0, 0.1, tol=1e-8)
     expected = SVR(gamma=0.5, C=3, tol=1e-8).fit(X, y).predict(X)
     np.testing.assert_allclose(kernel @ weights + intercept, expected, atol=1e-6)
 

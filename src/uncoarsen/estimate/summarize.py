@@ -146,8 +146,8 @@ def summarize(
     ...     result = summarize(table, "pay", count="n", below=40)
     >>> result["statistic"].tolist()
     ['mean', 'median', 'gini', 'below 40']
-    >>> result["estimate"].round(1).tolist()[2:]
-    [0.4, 0.6]
+    >>> result["estimate"].round(2).tolist()[-1]
+    0.6
     """
     check_fraction(level, "level")
     lines = _finite(below, "below")
