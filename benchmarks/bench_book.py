@@ -42,7 +42,7 @@ def run() -> list[Result]:
         results.append(Result("Importing every estimator as well", f"{every:.2f} s"))
         seconds([*COMMAND, "new", "."], book)
         build = [*COMMAND, "build"]
-        results.append(within("The quick book, cold", seconds(build, book), 300))
+        results.append(within("The quick book, cold", seconds(build, book), 180))
         results.append(within("Again, with nothing changed", seconds(build, book), 20))
         with open(book / "book" / "primer.md", "a", encoding="utf-8") as page:
             page.write("\nOne more sentence.\n")

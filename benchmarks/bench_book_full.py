@@ -12,4 +12,4 @@ def run() -> list[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         seconds([*COMMAND, "new", "."], Path(scratch))
         taken = seconds([*COMMAND, "build", "--profile", "full"], Path(scratch))
-    return [within("The full book, cold", taken, 1800)]
+    return [within("The full book, cold", taken, 420)]

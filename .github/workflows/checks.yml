@@ -18,7 +18,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
@@ -27,6 +27,8 @@ jobs:
       - name: Install actionlint
         run: |
           "$CONDA/bin/conda" create -q -y -p .tools/actionlint --override-channels -c conda-forge actionlint
+      - name: Let bubblewrap make its namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
         env:
           UV_PYTHON: ${{ matrix.python }}
