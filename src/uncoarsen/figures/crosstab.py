@@ -7,6 +7,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from uncoarsen.figures.text import plot_label
 from uncoarsen.figures.theme import WIDTH, new_figure
 
 
@@ -51,8 +52,7 @@ def crosstab_text(cells: pd.DataFrame, level: float = 0.9) -> str:
 
 
 def _label(name: object, width: int) -> str:
-    # A dollar sign would start Matplotlib's mathematics.
-    return textwrap.fill(str(name), width, max_lines=3, placeholder="…").replace("$", r"\$")
+    return plot_label(textwrap.fill(str(name), width, max_lines=3, placeholder="…"))
 
 
 def crosstab_figure(cells: pd.DataFrame, level: float = 0.9) -> Figure:

@@ -18,6 +18,11 @@ def literal(text: object) -> str:
     return re.sub(r"^(\d+)([.)]) ", lambda m: f"{m[1]}&#{ord(m[2])}; ", escaped)
 
 
+def plot_label(name: object) -> str:
+    """Escape `name` for Matplotlib, where a dollar sign would start mathematics."""
+    return str(name).replace("$", r"\$")
+
+
 def number(value: float, digits: int = 3) -> str:
     """Format `value` to `digits` significant figures, keeping every whole digit below a billion.
 

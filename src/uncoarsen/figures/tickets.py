@@ -9,13 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
-from uncoarsen.figures.text import percent
+from uncoarsen.figures.text import percent, plot_label
 from uncoarsen.figures.theme import BLUE, GREEN, GREY, INK, ORANGE, new_figure, shared_legend
-
-
-def _plain(name: object) -> str:
-    # A dollar sign would start Matplotlib's mathematics.
-    return str(name).replace("$", r"\$")
 
 
 def margins_view(
@@ -43,8 +38,8 @@ def unit_shares(
             axes.plot(
                 [1, 0], rates, style[1], color=style[0], marker="o", label=name, clip_on=False
             )
-    axes.set(xlim=(0, 1), xlabel=f"Share in the row {_plain(row)}")
-    axes.set_ylabel(f"Share in the column {_plain(column)}")
+    axes.set(xlim=(0, 1), xlabel=f"Share in the row {plot_label(row)}")
+    axes.set_ylabel(f"Share in the column {plot_label(column)}")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
     shared_legend(figure)
@@ -75,7 +70,9 @@ def rates_beside_truth(cells: pd.DataFrame) -> Figure:
     axes.plot(cells["rate"], place, "o", color=GREEN, label="estimate and 90% interval")
     if truth.notna().any():
         axes.vlines(truth, place - 0.4, place + 0.4, color=INK, label="truth")
-    axes.set_yticks(place, map(_plain, cells["row"].map(str) + " → " + cells["column"].map(str)))
+    axes.set_yticks(
+        place, map(plot_label, cells["row"].map(str) + " → " + cells["column"].map(str))
+    )
     axes.set(xlim=(-0.01, 1.01), xlabel="Share of the row's people in the column")
     axes.invert_yaxis()
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

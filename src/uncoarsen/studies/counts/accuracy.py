@@ -13,6 +13,7 @@ from uncoarsen.core.runner import grid, run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.datasets.fresh import CARDS, load_fresh
 from uncoarsen.groups.count.classifier import MIRROR_WARNING, CountLikelihoodClassifier
+from uncoarsen.studies.groups_paper.accuracy import Source
 from uncoarsen.studies.groups_paper.data import (
     DATASETS,
     LabelledData,
@@ -22,7 +23,6 @@ from uncoarsen.studies.groups_paper.data import (
 )
 
 COUNT = "count likelihood"
-Source = str | LabelledData
 _BINS = 10
 
 

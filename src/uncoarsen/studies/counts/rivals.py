@@ -14,8 +14,8 @@ from uncoarsen.core.runner import run_cells
 from uncoarsen.core.seeds import derive_seed
 from uncoarsen.groups.paper.mean_kernel import GroupMeanKernelClassifier
 from uncoarsen.groups.paper.transductive import TransductiveClassifier
-from uncoarsen.studies.counts.accuracy import COUNT, Source, count_study, split_cells
-from uncoarsen.studies.groups_paper.accuracy import evaluate, prepare_cell
+from uncoarsen.studies.counts.accuracy import COUNT, count_study, split_cells
+from uncoarsen.studies.groups_paper.accuracy import Source, evaluate, prepare_cell
 from uncoarsen.studies.groups_paper.data import GroupProblem
 
 CEILING, MAJORITY = "supervised ceiling", "majority rate"

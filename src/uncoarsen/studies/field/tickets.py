@@ -14,6 +14,7 @@ from uncoarsen.core.notices import collected_notices
 from uncoarsen.core.runner import run_cells
 from uncoarsen.datasets import ballots, north_carolina
 from uncoarsen.datasets.bundled import load
+from uncoarsen.groups.margins.hedge import independent
 from uncoarsen.groups.margins.table import EcologicalTable
 from uncoarsen.tables.counts.returns import read_returns
 
@@ -61,7 +62,7 @@ def error_index(estimate: ArrayLike, truth: ArrayLike) -> float:
 
 def independence(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Estimate the table as if, inside each unit, the row said nothing about the column."""
-    return x.T @ (y / y.sum(axis=1, keepdims=True))
+    return independent(x, y).sum(axis=0)
 
 
 def goodman(x: np.ndarray, y: np.ndarray) -> np.ndarray:
